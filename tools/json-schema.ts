@@ -105,7 +105,7 @@ class Translator {
       case 'number':
         return this.quantity(field);
       case 'choice':
-        return { enum: [...field.options] };
+        return field.or ? { anyOf: [{ enum: [...field.options] }, within(field.or)] } : { enum: [...field.options] };
       case 'flag':
         return { type: 'boolean' };
       case 'name':

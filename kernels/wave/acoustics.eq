@@ -40,5 +40,22 @@ leakedRate(rate, absorption) = rate - 0.0001 * absorption * rate
 relaxedChange(change, memory, strength) = change - strength * memory
 nextMemory(memory, change, decay) = flush(memory - decay * memory + change)
 
+# A wall with an impedance takes a flow in proportion to the pressure. By the trapezoid rule, the other half of that flow
+# is in the stiffness.
+drainedChange(change, pressure, damping) = change - damping * pressure
+
+# Westervelt's equation is the linear one in q = p − nonlinearity·p². This gives the change of p from that of q, by one
+# step of fixed-point iteration. In this conservative form a shock moves at the right speed.
+steepenedChange(change, pressure, nonlinearity) = change / (slope - nonlinearity * change / slope)
+  slope = 1 - 2 * nonlinearity * pressure
+
 nextPeak(peak, pressure, weight) = when(less(0, weight), max(peak, abs(pressure)), peak)
 nextMeanSquare(meanSquare, pressure, weight) = meanSquare + weight * (pressure * pressure - meanSquare)
+nextPositive(positive, pressure, weight) = when(less(0, weight), max(positive, pressure), positive)
+nextNegative(negative, pressure, weight) = when(less(0, weight), max(negative, -pressure), negative)
+
+# A phasor is the running mean of the pressures, each turned by the angle that the tone has gone through since. That
+# needs no clock, as in Goertzel's algorithm. `turn` is the sine of a step's angle, and `bend` its cosine less 1.
+turned(own, other, weight, bend, turn) = own + when(less(0, weight), bend * own + turn * other, 0)
+nextReal(real, imaginary, pressure, weight, bend, turn) = turned(real + weight * (pressure - real), weight * imaginary - imaginary, weight, bend, turn)
+nextImaginary(real, imaginary, pressure, weight, bend, turn) = turned(imaginary - weight * imaginary, real + weight * (pressure - real), weight, bend, turn)

@@ -9,6 +9,7 @@ const number = (value) =>
     : String(value);
 
 function accepts(field) {
+  if (field.or) return `${field.options.map(code).join(', ')}, or a ${field.or.label.toLowerCase()}`;
   if (field.type === 'choice' || field.among) return (field.options ?? field.among).map(code).join(', ');
   if (field.type === 'record') return `up to ${field.max} names`;
   if (field.type === 'tuple')
@@ -64,6 +65,7 @@ function variantSections(title, field, listed) {
 
 function sections(title, field, listed = new Set()) {
   if (field.type === 'record') return sections(`${title}.NAME`, field.entry, listed);
+  if (field.or) return sections(title, field.or, listed);
   if (field.type === 'variant') return variantSections(title, field, listed);
   if (field.type !== 'object') return [];
   if (listed.has(field.fields)) return [];

@@ -93,7 +93,7 @@ export interface SizedColumn {
 /** What the accuracy check needs to know of a model. It halves the step and widens the precision by itself. */
 export interface Refining<Settings extends CommonSettings> {
   /** The edits, by path, that take away output which is not compared. */
-  uncompared?: JsonObject;
+  uncompared?(settings: Settings): JsonObject;
   /** The edits that halve the spacing. There are none if the experiment has no extent in space. */
   halfSpacing(scope: Scope<Settings>): JsonObject;
   /** The size against which a change in a trace or a measure counts. `all` are those compared along with it. */
@@ -173,6 +173,6 @@ export const withUnit = (name: string, unit: string): string => (unit ? `${name}
 /** Splits a column's name from its unit: 'v_mV' is 'v', in mV. */
 export function splitUnit(column: string): { name: string; unit: string } {
   const [, name = column, unit = ''] =
-    /^(.*)_(Hz|Pa|s|ms|mV|uV|nA|[nu]S|mM|uM|[mV]\/[sm]|[um]?[AS]\/cm2)$/.exec(column) ?? [];
+    /^(.*)_(Hz|Pa|s|ms|m[23]?|deg|W\/cm2|mV|uV|nA|[nu]S|mM|uM|[mV]\/[sm]|[um]?[AS]\/cm2)$/.exec(column) ?? [];
   return { name, unit };
 }

@@ -47,6 +47,8 @@ export interface NumberField extends FieldBase {
 export interface ChoiceField extends FieldBase {
   type: 'choice';
   options: readonly (string | number)[];
+  /** An object that may stand in place of an option. Its `default` is what the window starts it from. */
+  or?: ObjectField;
 }
 
 export interface ObjectField extends FieldBase {
@@ -130,7 +132,7 @@ type ValuesOf<Fields> = { [Key in keyof Fields]: ValueOf<Fields[Key]> };
 type Present<F> = F extends { type: 'number' }
   ? Quantity
   : F extends { options: readonly (infer Option)[] }
-    ? Option
+    ? Option | (F extends { or: infer Other } ? Present<Other> : never)
     : F extends { fields: infer Fields }
       ? ValuesOf<Fields>
       : F extends { variants: infer Variants }

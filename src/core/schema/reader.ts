@@ -106,7 +106,7 @@ export class SchemaReader {
       case 'number':
         return this.quantity(field, raw, path);
       case 'choice':
-        return readChoice(field.options, raw, path);
+        return field.or && isObject(raw) ? this.any(field.or, raw, path) : readChoice(field.options, raw, path);
       case 'flag':
         return typeof raw === 'boolean' ? raw : refuse(path, `Expected true or false, but found ${quote(raw)}.`);
       case 'name':

@@ -50,6 +50,7 @@ export function childFields(field: Field, value: Json | undefined): Record<strin
     const always = Object.entries(field.named ?? {}).flatMap(([name, own]) => (own.default === undefined ? [] : name));
     return Object.fromEntries([...always, ...Object.keys(value)].map((name) => [name, entryField(field, name)]));
   }
+  if (field.type === 'choice') return field.or?.fields ?? {};
   if (field.type === 'variant') return variantOf(field, value)?.fields ?? {};
   if (field.type === 'number' && field.spatial) return ARRAY_FILE_FIELDS;
   const kind = spreadKindOf(value);

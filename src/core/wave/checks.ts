@@ -1,4 +1,5 @@
 /** Checks that the schema cannot make: where sources and probes lie, and how many files the fields make. */
+import { endsWhenSteady } from '../experiment/common-keys';
 import type { Timing } from '../experiment/timing';
 import { formatCount, formatNumber, formatQuantity } from '../format';
 import { refuse } from '../problem';
@@ -7,8 +8,9 @@ import { AXES, type Quantity } from '../schema/fields';
 import { readEach } from '../schema/reader';
 import { EPSILON, type Grid } from './grid/grid';
 import { minus, norm } from './math/vectors';
+import { analysedFrequencies } from './outputs/field-measures';
 import { readingsOf, waveArrays } from './outputs/tables';
-import type { WaveScope } from './schema/experiment';
+import type { WaveScope, WaveSettings } from './schema/experiment';
 import { endsOf } from './schema/outputs';
 import type { WaveSource } from './schema/sources';
 import { surfaceOf, type Surface } from './sources/surfaces';
@@ -104,12 +106,56 @@ function checkFields(scope: WaveScope, timing: Timing): void {
   }
 }
 
-export function checkScene(scope: WaveScope, grid: Grid, timing: Timing): void {
+function checkAmplitudes(scope: WaveScope, { dt }: Timing, [from, to]: [number, number]): void {
+  const { fields, sources, record } = scope.settings;
+  const names = [...fields].flatMap(([name, { kind }]) => (kind === 'amplitude' ? name : []));
+  if (names.length === 0) return;
+  if (
+    !record.window &&
+    !endsWhenSteady(scope.settings) &&
+    [...sources.values()].some(({ signal }) => signal.kind === 'sine')
+  )
+    refuse(
+      'record.window',
+      `The amplitude of fields.${names[0]} would take in the time before the tone arrives. Give the span in which it is steady, or leave out "duration".`,
+    );
+  for (const point of scope.distinct('sources', 'fields'))
+    analysedFrequencies(scope, point).forEach((frequency, i) => {
+      const path = `fields.${names[i]}.frequency`;
+      const named = formatQuantity(frequency, 'Hz');
+      if (frequency * dt > 1 / 3)
+        refuse(path, `Steps of ${formatQuantity(dt, 's')} are too long for ${named}. Give a shorter dt.`);
+      if (frequency * dt * (to - from + 1) < 0.5)
+        refuse(path, `The window holds less than half a period of ${named}. Lengthen record.window.`);
+    });
+}
+
+/** Checks each wall, and refuses what discontinuous Galerkin lacks. */
+export function checkPhysics(settings: WaveSettings): void {
+  const { method, boundaries, medium, fields } = settings;
+  const walls = Object.entries(boundaries).flatMap(([name, side]) =>
+    typeof side === 'object' ? { name, ...side } : [],
+  );
+  for (const { name, impedance, absorption } of walls)
+    if (!impedance === !absorption) refuse(`boundaries.${name}`, 'Give either "absorption" or "impedance".');
+  if (method !== 'dg') return;
+  const lack = (path: string, what: string): never => refuse(path, `Method dg has no ${what}. Use "method": "fd".`);
+  for (const { name } of walls) lack(`boundaries.${name}`, 'walls that absorb');
+  for (const { nonlinearity } of [medium, ...medium.regions.values()])
+    if (nonlinearity) lack(nonlinearity.path, 'nonlinearity');
+  for (const [name, field] of fields) {
+    if (field.kind === 'amplitude') lack(`fields.${name}.kind`, 'amplitude fields');
+    if (field.kind === 'peak' && field.sign) lack(`fields.${name}.sign`, 'peaks of one sign');
+  }
+}
+
+export function checkScene(scope: WaveScope, grid: Grid, timing: Timing, window: [number, number]): void {
   checkSources(scope, grid);
   readEach(scope.settings.probes.values(), (probe) => {
     for (const position of endsOf(probe)) checkInside(scope, grid, position);
   });
   checkFields(scope, timing);
+  checkAmplitudes(scope, timing, window);
 }
 
 /** The macrocells that the experiment asks for along each axis, or undefined if it leaves that open. */

@@ -4,6 +4,7 @@ import { refuse } from '../problem';
 import type { JsonObject } from '../schema/fields';
 import { valueAt } from '../schema/tree';
 import { divideWaves } from './decomposition/division';
+import { isMeasured } from './outputs/field-measures';
 import { waveArrays, waveMeasures, waveTables } from './outputs/tables';
 import { waveRefining } from './refining';
 import { smallerGrid, waveResources } from './resources';
@@ -50,7 +51,14 @@ function waveModel(dimensions: number, method: MethodName): Model<WaveSettings> 
     resources: waveResources,
     tables: waveTables,
     measures: waveMeasures,
-    measuresOnly: (settings) => ({ ...settings, fields: new Map() }),
+    measuresOnly: (settings) => ({
+      ...settings,
+      fields: new Map(
+        [...settings.fields].flatMap(([name, field]) =>
+          isMeasured(field) ? [[name, { ...field, format: 'none' }] as const] : [],
+        ),
+      ),
+    }),
     arrays: waveArrays,
     divide: divideWaves,
     memoryAdvice: smallerGrid,

@@ -21,6 +21,7 @@ import { between, type Vector } from './math/vectors';
 import { sharedFrequency } from './medium/absorption';
 import { Medium } from './medium/medium';
 import { pmlTuningOf, stretchTime, type PmlTuning } from './medium/pml';
+import { analysedFrequencies } from './outputs/field-measures';
 import { fingerprintOf, type PlanCache } from './plan-cache';
 import { mediumKeys } from './resolution/extremes';
 import type { WaveResources } from './resources';
@@ -45,6 +46,8 @@ export interface WaveMember {
   stretch: number;
   /** The factor on the stiffness: see `timeCorrection`. */
   correction: number;
+  /** The frequency of each amplitude field. */
+  analysed: number[];
   initial: SpatialProfile;
   injections: (Omit<Emitter, 'delay'> & { channel: number })[];
   /** The weights of every position of every probe. */
@@ -71,7 +74,10 @@ export interface WavePlan extends Timing, Pick<WaveResources, 'grid' | 'scheme' 
 
 /** Whether one copy of the medium's arrays serves all of a plan's members. */
 export const sharesMedium = ({ members }: WavePlan): boolean =>
-  members.every(({ medium, stretch }) => medium === members[0].medium && stretch === members[0].stretch);
+  members.every(
+    ({ medium, stretch, analysed }) =>
+      medium === members[0].medium && stretch === members[0].stretch && analysed.join() === members[0].analysed.join(),
+  );
 
 /** The positions of a probe, in spacings. */
 export function placesOf(probe: WaveProbe, at: ValueAt, { spacing }: Grid): Vector[] {
@@ -144,10 +150,10 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
     (last =
       last?.medium === mediumAt(point) ? last : new Coefficients(mediumAt(point), scheme, dt, correctionAt(point)));
   const tuningAt = (point: number): unknown[] => [mediumAt(point).absorption.key, correctionAt(point)];
-  const mediumState = fingerprintOf(scope, ['medium']);
+  const mediumState = fingerprintOf(scope, ['medium', 'boundaries']);
   watched?.cache.begin(JSON.stringify([mediumState, tuningAt(0), grid, scheme, dt]));
   const reusing = <T>(key: () => string, make: () => T): T => (watched ? watched.cache.get(key(), make) : make());
-  const positionsAt = memoised([scope.keyOf('medium', 'probes')], (point) => {
+  const positionsAt = memoised([scope.keyOf('medium', 'boundaries', 'probes')], (point) => {
     const places =
       watched?.places ?? [...settings.probes.values()].flatMap((probe) => placesOf(probe, scope.at(point), grid));
     return places.map((place) =>
@@ -192,16 +198,21 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
   );
   const highestAt = memoised([scope.keyOf('sources', 'initial')], (point) => highestOf(scope, point, initialAt(point)));
   const pmlAt = memoised([scope.keyOf('medium')], (point) => pmlTuningOf(mediumAt(point)));
+  const analysedAt = memoised([scope.keyOf('sources', 'fields')], (point) =>
+    scheme.phasors > 0 ? analysedFrequencies(scope, point) : [],
+  );
   const members = Array.from(scope.points, (_, point) => ({
     medium: mediumAt(point),
     pml: pmlAt(point),
     stretch: stretchTime(pmlAt(point), grid.spacing, scheme, highestAt(point)),
     correction: correctionAt(point),
+    analysed: analysedAt(point),
     initial: initialAt(point),
     injections: injectors.flatMap((injector) => injector(point)),
     positions: positionsAt(point),
   }));
-  const mediaKey = mediumState + members.map(({ stretch }, point) => [tuningAt(point), stretch]).join();
+  const mediaKey =
+    mediumState + members.map(({ stretch, analysed }, point) => [tuningAt(point), stretch, analysed]).join();
   last = undefined;
   return {
     dt,

@@ -1,5 +1,6 @@
 /** How the accuracy check refines waves, and judges what moves. */
 import { splitUnit, type Refining } from '../experiment/model';
+import { isMeasured } from './outputs/field-measures';
 import { resolutionOf } from './resolution/resolution';
 import type { WaveSettings } from './schema/experiment';
 
@@ -10,8 +11,13 @@ const FAINT = 1e-3;
 const isPressure = ({ column }: { column: string }): boolean => splitUnit(column).unit === 'Pa';
 
 export const waveRefining: Refining<WaveSettings> = {
-  // Maps of the whole grid are large, and lie on other nodes at another spacing.
-  uncompared: { fields: {} },
+  // Maps lie on other nodes at another spacing. The peak of a whole grid may be that of a source, which has no limit.
+  uncompared: ({ fields }) =>
+    Object.fromEntries(
+      [...fields].map(([name, field]) =>
+        isMeasured(field) && field.within ? [`fields.${name}.format`, 'none'] : [`fields.${name}`, undefined],
+      ),
+    ),
   halfSpacing(scope) {
     const { spacing, axes } = resolutionOf(scope).grid;
     const absorbingPoints = Math.min(2 * scope.shared(scope.settings.grid.absorbingPoints), MOST_ABSORBING);

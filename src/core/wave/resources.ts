@@ -6,11 +6,13 @@ import { samplesIn, type Timing } from '../experiment/timing';
 import { formatCount, formatNumber, formatQuantity, formatScaled, roundDown } from '../format';
 import { refuse, type Problem } from '../problem';
 import { product } from '../product';
-import { checkScene, macrocellsAsked } from './checks';
-import { cellCount, describeShape, nodesInCell, nodeCountsOf, type Grid } from './grid/grid';
+import { checkPhysics, checkScene, macrocellsAsked } from './checks';
+import { cellCount, describeShape, nodesInCell, type Grid } from './grid/grid';
+import { isNonlinear } from './medium/harmonics';
 import { SOLIDS } from './medium/strata';
+import { fieldBoxOf } from './outputs/field-box';
 import { measureStride, spectrumSamples, spectrumStride } from './outputs/measures';
-import { readingsOf } from './outputs/tables';
+import { hasPhase, isWrittenAs, readingsOf } from './outputs/tables';
 import { hasHighContrast } from './resolution/extremes';
 import { resolutionOf, type WaveResolution } from './resolution/resolution';
 import { toneSteps, type ToneSteps } from './resolution/tone';
@@ -79,8 +81,8 @@ export function smallerGrid(scope: WaveScope, share: number): Problem {
 }
 
 function schemeOf(scope: WaveScope, { order, demands }: WaveResolution): Scheme {
-  const { density, relaxations, regions } = demands.extremes;
-  const kinds = [...scope.settings.fields.values()].map(({ kind }) => kind);
+  const { density, relaxations, regions, admittances } = demands.extremes;
+  const kinds = [...scope.settings.fields.values()].map((field) => (field.kind === 'peak' && field.sign) || field.kind);
   const solids = [...regions.values()].flatMap(({ solid }) => solid || []);
   const gated = solids.length > 0 || (density && [...regions.values()].some(hasHighContrast));
   const dg = galerkinOf(scope);
@@ -91,8 +93,13 @@ function schemeOf(scope: WaveScope, { order, demands }: WaveResolution): Scheme 
     gated,
     relaxations,
     soft: solids.includes(SOLIDS.soft),
+    walls: admittances.length > 0,
+    nonlinear: isNonlinear(scope.settings),
     peak: kinds.includes('peak'),
+    positive: kinds.includes('positive'),
+    negative: kinds.includes('negative'),
     rms: kinds.includes('rms'),
+    phasors: kinds.filter((kind) => kind === 'amplitude').length,
     ...(dg && { dg }),
   };
 }
@@ -130,15 +137,18 @@ function outputOf(
   }
   let sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
   for (const field of scope.settings.fields.values()) {
+    const values = 1 + Number(hasPhase(field));
     const each =
-      (field.format === 'csv' ? 0 : word) + (field.format === 'npy' ? 0 : digits + 10 + 7 * grid.axes.length);
-    sampleBytes += each * product(nodeCountsOf(grid)) * readingsOf(scope, field, timing).count;
+      (isWrittenAs(field, 'npy') ? values * word : 0) +
+      (isWrittenAs(field, 'csv') ? values * digits + 10 + 7 * grid.axes.length : 0);
+    sampleBytes += each * product(fieldBoxOf(scope, field, grid).count) * readingsOf(scope, field, timing).count;
   }
   return { sampleWidth, sampleBytes };
 }
 
 export function waveResources(scope: WaveScope): WaveResources {
   const { precision, probes, order, dt, grid: given } = scope.settings;
+  checkPhysics(scope.settings);
   const resolution = resolutionOf(scope);
   const { grid, timing, demands, expected } = resolution;
   const word = VALUE_BYTES[precision];
@@ -154,15 +164,16 @@ export function waveResources(scope: WaveScope): WaveResources {
 
   const tone = demands.tone && toneSteps(scope, demands.tone, timing.dt);
   const window: [number, number] = tone ? [tone.limit + 1, tone.limit + tone.length] : windowOf(scope, timing);
-  checkScene(scope, grid, timing);
+  checkScene(scope, grid, timing, window);
   const warnings = [...resolution.warnings, ...sceneWarnings(scope, resolution)];
   const highest = Math.max(0, ...demands.excitations.map((excitation) => excitation.highest));
   const measureEvery = tone ? 1 : measureStride(timing, window, highest);
   const spectrumEvery = spectrumStride(scope, 0, grid, timing.dt * measureEvery);
-  if (scheme.rms && word === 4 && window[1] - window[0] > RMS_STEPS)
+  if ((scheme.rms || scheme.phasors > 0) && word === 4 && window[1] - window[0] > RMS_STEPS)
     warnings.push({
       path: 'fields',
-      message: 'An RMS map over more than a million steps drifts in f32. Shorten record.window, or use f64.',
+      message:
+        'An RMS or amplitude map over more than a million steps drifts in f32. Shorten record.window, or use f64.',
     });
   return {
     ...timing,

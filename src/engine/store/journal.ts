@@ -92,14 +92,23 @@ export const workDone = ({ launches, checkpoints }: Pick<JobHistory, 'launches' 
   launches.reduce((sum, { work, points }) => sum + work * points.length, 0) +
   checkpoints.reduce((sum, { work }) => sum + work, 0);
 
-/** Whether a launch has the measures and the columns that this release writes. */
+/** Whether a launch has the columns that this release writes. It may lack the last of the measures. */
 function hasColumns({ model, settings }: Experiment, { points, measures, extents }: FinishedLaunch): boolean {
   const tables = model.tables(settings);
   return (
-    measures.length === points.length * model.measures(settings).length &&
+    measures.length <= points.length * model.measures(settings).length &&
     extents.length === tables.length &&
     extents.every((list, table) => list.every((extent) => hasWidth(extent, tables[table].columns.length)))
   );
+}
+
+/** Releases add measures at the end. The points of an earlier one have no value for those. */
+export function widened(launch: JournalLaunch, width: number): JournalLaunch {
+  const own = launch.measures.length / launch.points.length;
+  if (own >= width) return launch;
+  const measures = new Float64Array(launch.points.length * width).fill(NaN);
+  launch.points.forEach((_, i) => measures.set(launch.measures.subarray(i * own, (i + 1) * own), i * width));
+  return { ...launch, measures };
 }
 
 /** Moves a launch's arrays to their place, if the job stopped before it had. Says whether all its output is there. */
@@ -145,7 +154,8 @@ export class Journal {
       notice('Another release of Spikewave recorded some points with other columns, so they are solved again.');
     if (!checkpointsIn(path).every(isCurrent))
       notice('The points that another release of Spikewave left half solved start again. Finished points are kept.');
-    const whole = fitting.filter((launch) => settle(path, experiment, launch));
+    const width = experiment.model.measures(experiment.settings).length;
+    const whole = fitting.filter((launch) => settle(path, experiment, launch)).map((launch) => widened(launch, width));
     const { launches, checkpoints: found } = withCheckpoints(path, whole);
     const checkpoints = found.flatMap((checkpoint) => renamed(checkpoint, path) ?? []);
     const used = new Set(checkpoints.map(({ file }) => basename(file)));

@@ -69,22 +69,27 @@ export function FormRow({ field, path, value }: FieldProps<ObjectField>) {
 export function PresetRow({ field, path, value, presetKey }: FieldProps<ObjectField> & { presetKey: string }) {
   const rules = useInspectorRules();
   const presets = field.presets ?? {};
-  const chosen = asText(childOf(value, presetKey));
+  const own = field.fields[presetKey];
+  const other = own.type === 'choice' ? own.or : undefined;
+  const otherName = other ? [other.label.toLowerCase()] : [];
+  const chosen = isObject(childOf(value, presetKey)) ? otherName[0] : asText(childOf(value, presetKey));
   const change = (name: string): void => {
     const given = ownValue(presets, name) ?? {};
     const rest = keysOf(
       writtenAt(path),
-      (key) => key !== presetKey && !Object.hasOwn(given, key) && !field.presetKeeps?.includes(key),
+      (key) => key !== presetKey && !Object.hasOwn(given, key) && !(name && field.presetKeeps?.includes(key)),
     );
-    const next = name ? { ...rest, [presetKey]: name } : { ...ownValue(presets, chosen), ...rest };
+    const next = name
+      ? { ...rest, [presetKey]: otherName.includes(name) ? other?.default : name }
+      : { ...ownValue(presets, chosen), ...rest };
     edit(path, next, rules.linkedEdits?.(`${path}.${presetKey}`, name || undefined));
   };
   return (
-    <Row field={field.fields[presetKey]} path={`${path}.${presetKey}`}>
+    <Row field={own} path={`${path}.${presetKey}`}>
       <Select
         label={`${path}.${presetKey}`}
         value={chosen}
-        options={[['', 'as below'], ...Object.keys(presets)]}
+        options={[['', 'as below'], ...Object.keys(presets), ...otherName]}
         onChange={change}
       />
     </Row>

@@ -42,6 +42,11 @@ function Children({ field, path, value }: FieldProps) {
             ) : (
               <FieldView field={child} path={joinPath(path, key)} value={childOf(value, key)} />
             )}
+            {child.type === 'choice' && child.or && isObject(childOf(value, key)) && (
+              <div className="parts">
+                <Children field={child.or} path={joinPath(path, key)} value={childOf(value, key)} />
+              </div>
+            )}
             {noteAt(joinPath(path, key))}
           </Fragment>
         ))}

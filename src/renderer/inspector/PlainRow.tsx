@@ -1,6 +1,6 @@
 /** Rows for keys with one control: flags, choices, files and text. */
 import { Trash2 } from 'lucide-react';
-import type { Json } from '../../core/schema/fields';
+import { isObject, type Json } from '../../core/schema/fields';
 import { clearRefusal, edit, previewEdit } from '../state/document';
 import { chooseInput } from '../state/files';
 import { Button, Select, TextInput } from '../ui/controls';
@@ -60,13 +60,15 @@ function Control({ field, path, value }: FieldProps) {
     );
   const choices = field.type === 'choice' ? field.options : rules.choicesAt?.(path);
   if (choices) {
+    const other = field.type === 'choice' ? field.or : undefined;
+    const otherName = other ? [other.label.toLowerCase()] : [];
     const choose = (text: string): void => {
-      const choice = choices.find((option) => String(option) === text);
+      const choice = choices.find((option) => String(option) === text) ?? (text ? other?.default : undefined);
       if (!rules.handleChoice?.(path)) edit(path, choice, rules.linkedEdits?.(path, choice));
     };
-    const names = choices.map(String);
+    const names = [...choices.map(String), ...otherName];
     const absent = field.absent && !names.includes(field.absent) ? [['', field.absent] as const] : [];
-    const shown = asText(value) || (absent.length > 0 ? '' : (field.absent ?? ''));
+    const shown = (isObject(value) ? otherName[0] : asText(value)) || (absent.length > 0 ? '' : (field.absent ?? ''));
     return <Select label={path} value={shown} options={[...absent, ...names]} onChange={choose} />;
   }
   const parse = (text: string): Json | undefined =>

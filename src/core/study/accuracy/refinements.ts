@@ -22,7 +22,12 @@ export function pointToCheck(whole: Experiment, point: number): Experiment {
   const values = whole.axes.map((axis) => [axis.path, amountText(axisValue(axis, point), axis.unit)] as const);
   // What was chosen for the run stays as it was, or a finer step could bring another grid with it.
   const { chosen } = launchGroupsOf(whole).find(({ points }) => points.includes(point))?.resources ?? {};
-  const edits = { sweep: undefined, ...Object.fromEntries(values), ...whole.model.refining.uncompared, ...chosen };
+  const edits = {
+    sweep: undefined,
+    ...Object.fromEntries(values),
+    ...whole.model.refining.uncompared?.(whole.settings),
+    ...chosen,
+  };
   return reread(whole, edited(whole, edits));
 }
 

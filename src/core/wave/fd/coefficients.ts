@@ -10,6 +10,7 @@ import type { Medium } from '../medium/medium';
 import { MAX_LOSS } from '../medium/relaxation';
 import { SOLIDS, type Fluid, type MediumSample } from '../medium/strata';
 import { DEFAULT_DENSITY } from '../schema/medium';
+import { KINK_ERRORS } from '../medium/walls';
 import { fieldsOf, type SchemeField } from '../scheme/fields';
 import { courantLimit, relaxationGain, type Scheme } from '../scheme/scheme';
 import { CUT, type Lumps } from './homogenise/lumps';
@@ -88,7 +89,7 @@ const tileOf = ({ cells }: GridAxis, cell: number | undefined, size: number): nu
 type RowIndices = ReturnType<typeof rowOf>;
 
 export class Coefficients {
-  /** The arrays that `along` fills, in order: the stiffness, each strength, any grounding, and any densities. */
+  /** The arrays that `along` fills, in order: the stiffness, each strength, and the others of `fieldsOf`. */
   readonly fields: SchemeField[];
   readonly geometry: Geometry;
   /** In kg/m³. */
@@ -144,8 +145,14 @@ export class Coefficients {
     const arrays = into.map((values) => values.subarray(offset, offset + cells.length));
     const sample = this.medium.along(line);
     this.sampled(line, sample, arrays);
+    const arrayOf = (wanted: SchemeField['kind']): Floats =>
+      arrays[this.fields.findIndex(({ kind }) => kind === wanted)];
+    if (this.scheme.nonlinear) this.steepen(line, sample, arrayOf('nonlinearity'));
+    // The next sampling takes over the sample's arrays.
+    const speeds = this.scheme.walls ? sample.speed.map((speed, k) => (sample.solid[k] ? 0 : speed)) : undefined;
     if (this.scheme.density) this.linked(line, at, row, sample.density, arrays.slice(-axes.length));
     if (this.geometry.isCut) this.overlay(at, axis, row, arrays);
+    if (speeds) this.drain({ at, axis, nodes: row.folded.cells }, speeds, arrays, arrayOf('damping'));
     const [stiffness] = arrays;
     if (at.some((cell, i) => i !== axis && fold(axes[i], cell).sign === 0)) stiffness.fill(0);
     for (const k of row.fixed) stiffness[k] = 0;
@@ -286,6 +293,35 @@ export class Coefficients {
       const values = into[axis];
       const there = medium.along(next).density;
       for (let k = 0; k < values.length; k++) values[k] = (here[k] + there[k]) / (2 * densityUnit);
+    }
+  }
+
+  private steepen(line: GridLine, { speed, density }: MediumSample, into: Floats): void {
+    const coefficients = this.medium.nonlinearityAlong(line);
+    for (let k = 0; k < into.length; k++) into[k] = coefficients[k] / (density[k] * speed[k] ** 2);
+  }
+
+  /**
+   * Lets the cells on walls lose what flows into those. Such a cell is half as thick as the others. It is also made less
+   * compressible by what cancels `KINK_ERRORS`, as far as the step stays stable.
+   */
+  private drain({ at, axis, nodes: cells }: GridLine, speeds: Float64Array, into: Floats[], damping: Floats): void {
+    const { medium, scheme } = this;
+    const { axes, spacing } = medium.grid;
+    const admittanceAt = (along: number, cell: number): number =>
+      cell === 0 ? medium.admittances[along][0] : cell === axes[along].cells - 1 ? medium.admittances[along][1] : 0;
+    const across = at.flatMap((cell, i) => (i === axis ? [] : admittanceAt(i, fold(axes[i], cell).cell)));
+    const [sum, squares] = [1, 2].map((power) => across.reduce((all, own) => all + own ** power, 0));
+    damping.fill(0);
+    for (let k = 0; k < cells.length; k++) {
+      const own = admittanceAt(axis, cells[k]);
+      if (sum + own === 0) continue;
+      const courant = (speeds[k] * this.dt) / spacing;
+      const loss = 2 * courant * (sum + own);
+      const least = Math.min(Math.max(courant ** 2 / this.most, 0.5), 1);
+      const share = 1 / (Math.max(1 - 4 * KINK_ERRORS[scheme.order] * (squares + own ** 2), least) + loss / 2);
+      for (let i = 0; i <= scheme.relaxations; i++) into[i][k] *= share;
+      damping[k] = loss * share;
     }
   }
 

@@ -6,7 +6,7 @@ import { product } from '../../product';
 import { eachCombination } from '../../range';
 import { AXES } from '../../schema/fields';
 import type { Lattice } from '../live';
-import { galerkinOf, type BoundaryKind, type WaveScope, type WaveSettings } from '../schema/experiment';
+import { galerkinOf, sideOf, type BoundaryKind, type WaveScope, type WaveSettings } from '../schema/experiment';
 
 /**
  * One axis of the grid. `nodes` is what the user's file calls points. `cells` counts what is solved: each perfectly
@@ -76,7 +76,7 @@ export function pictureLattice(grid: Grid, most: number): Lattice {
 }
 
 export function gridOf(scope: WaveScope, spacing: number, warnings: Problem[] = []): Grid {
-  const { grid, boundaries } = scope.settings;
+  const { grid } = scope.settings;
   if (grid.points && grid.size) refuse('grid.size', 'Give "points" or "size", not both.');
   const counts =
     grid.points?.map((count) => scope.shared(count)) ??
@@ -85,7 +85,7 @@ export function gridOf(scope: WaveScope, spacing: number, warnings: Problem[] = 
       const whole = Math.round(ratio);
       if (whole < 1) refuse(size.path, 'This is less than one spacing. Lengthen it, or shorten grid.spacing.');
       const message = `This is no whole number of spacings, so ${formatNumber(whole * spacing, 9)} m is used.`;
-      if (whole !== ratio && (grid.spacing || boundaries[`${AXES[axis]}+`] !== 'absorbing'))
+      if (whole !== ratio && (grid.spacing || sideOf(scope.settings, `${AXES[axis]}+`) !== 'absorbing'))
         warnings.push({ path: size.path, message });
       return whole + 1;
     }) ??
@@ -96,7 +96,10 @@ export function gridOf(scope: WaveScope, spacing: number, warnings: Problem[] = 
   const layer = degree ? Math.max(Math.ceil(thickness / (degree + 1)), 2) : thickness;
   const axes = counts.map((nodes, axis) => {
     const names = ['-', '+'].map((end) => AXES[axis] + end);
-    const [low, high] = names.map((name) => boundaries[name]);
+    // The grid mirrors at a wall that absorbs, as it does at a rigid one.
+    const [low, high] = names
+      .map((name) => sideOf(scope.settings, name))
+      .map((side) => (typeof side === 'string' ? side : 'rigid'));
     if ((low === 'periodic') !== (high === 'periodic'))
       refuse(
         `boundaries.${names[low === 'periodic' ? 1 : 0]}`,

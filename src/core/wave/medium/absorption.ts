@@ -9,6 +9,7 @@ import { courantLimit, type SpatialOrder } from '../scheme/scheme';
 import { mergeLines, spatialLines, type SpectralLine } from '../sources/band';
 import { signalOf } from '../sources/signals';
 import { boundsOf, isEmpty } from './bounds';
+import { harmonicBand, isNonlinear } from './harmonics';
 import { dispersion, MAX_LOSS, MOST_SPEED_UP, Relaxations, type Law } from './relaxation';
 import type { Fluid, MediumSample, Stratum } from './strata';
 
@@ -30,7 +31,11 @@ function bandOf(scope: WaveScope, point: number, grid: Grid, speed: number): Spe
   const emitted = [...sources.values()].flatMap(({ signal }) => signalOf(scope, point, signal).lines);
   const profile = profileOf(scope, point, grid, initial.pressure);
   const spatial = spatialLines(profile, grid, 1 / ((grid.degree ?? 0) + 1));
-  return mergeLines([...emitted, ...spatial.map(({ frequency, share }) => ({ frequency: speed * frequency, share }))]);
+  const lines = mergeLines([
+    ...emitted,
+    ...spatial.map(({ frequency, share }) => ({ frequency: speed * frequency, share })),
+  ]);
+  return isNonlinear(scope.settings) ? harmonicBand(lines) : lines;
 }
 
 function centreOf(lines: SpectralLine[]): number | undefined {

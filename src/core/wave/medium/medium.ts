@@ -8,11 +8,14 @@ import type { Vector } from '../math/vectors';
 import type { WaveScope } from '../schema/experiment';
 import { Absorption } from './absorption';
 import { PROPERTIES, SAMPLED, strataOf, type Material, type MediumSample, type Stratum } from './strata';
+import { admittanceOf, wallsOf } from './walls';
 
 export class Medium {
   /** The background and then the regions, from the bottom up. */
   readonly strata: Stratum[];
   readonly absorption: Absorption;
+  /** For each axis, the admittances of its two sides, as shares of the medium's own. */
+  readonly admittances: number[][];
   readonly isPiecewiseConstant: boolean;
   private readonly workspaces = SAMPLED.map(() => scratch());
   private readonly spare = scratch();
@@ -26,6 +29,9 @@ export class Medium {
   ) {
     this.strata = strataOf(scope, point, grid);
     this.absorption = new Absorption(scope, point, grid, this.strata);
+    this.admittances = wallsOf(scope.settings, grid.axes.length).map((walls) =>
+      walls.map((wall) => (wall ? admittanceOf(wall, scope.at(point)) : 0)),
+    );
     this.isPiecewiseConstant = this.strata.every((stratum) => PROPERTIES.every((name) => !stratum[name]?.axes.length));
   }
 
@@ -53,6 +59,14 @@ export class Medium {
       else power.fill(stratum.power);
     }
     return sample;
+  }
+
+  /** Gives the coefficient of nonlinearity, 1 + B/2A, along a line. It is 0 where the medium is linear. */
+  nonlinearityAlong(line: GridLine): Float64Array {
+    const ratios = new Float64Array(line.nodes.length).fill(-2);
+    for (const { nonlinearity, cover } of this.strata)
+      if (nonlinearity) this.rasterise(nonlinearity, 1, line, cover?.along(line), ratios);
+    return ratios.map((ratio) => 1 + ratio / 2);
   }
 
   /** The medium at the nodes of a lattice, with the last axis fastest. */

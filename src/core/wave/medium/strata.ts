@@ -16,6 +16,8 @@ export interface Stratum extends Partial<Record<(typeof PROPERTIES)[number], Spa
   index: number;
   path: string;
   cover?: RegionCover;
+  /** B/A. */
+  nonlinearity?: SpatialProfile;
   solid: number;
   /** Its attenuation is given at this frequency, and grows with this power of it. */
   reference: number;
@@ -61,7 +63,7 @@ export function strataOf(scope: WaveScope, point: number, grid: Grid): Stratum[]
       power: at(given.attenuationPower ?? medium.attenuationPower),
     };
     if (stratum.solid) return stratum;
-    for (const property of PROPERTIES) {
+    for (const property of [...PROPERTIES, 'nonlinearity'] as const) {
       const quantity = given[property];
       if (quantity) stratum[property] = profileOf(scope, point, grid, quantity);
     }

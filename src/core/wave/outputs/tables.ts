@@ -15,6 +15,7 @@ import type { Timing } from '../../experiment/timing';
 import { AXES } from '../../schema/fields';
 import type { WaveSettings } from '../schema/experiment';
 import type { FieldMap } from '../schema/outputs';
+import { fieldMeasureNames, isMeasured } from './field-measures';
 
 const TIME: ResultColumn = { name: 'time_s', type: 'f64' };
 
@@ -52,25 +53,43 @@ export function probeTables(settings: WaveSettings): WaveProbeTable[] {
 /** A snapshot or series has a time, and a peak or RMS map has none. */
 export const isTimed = ({ kind }: FieldMap): boolean => kind === 'snapshot' || kind === 'series';
 
+export const isWrittenAs = ({ format }: FieldMap, wanted: 'npy' | 'csv'): boolean =>
+  format === wanted || format === 'both';
+
+export const hasPhase = (field: FieldMap): boolean =>
+  field.kind === 'amplitude' && field.phase && field.format !== 'none';
+
 export function fieldTables(settings: WaveSettings): (ResultTable & { field: string })[] {
   const dimensions = (settings.grid.points ?? settings.grid.size ?? []).length;
   const place = AXES.slice(0, dimensions).map((axis): ResultColumn => ({ name: `${axis}_m`, type: 'f64' }));
   return [...settings.fields]
-    .filter(([, { format }]) => format !== 'npy')
+    .filter(([, field]) => isWrittenAs(field, 'csv'))
     .map(([name, field]) => ({
       field: name,
       file: `fields/${name}.csv`,
-      columns: [POINT, ...(isTimed(field) ? [TIME] : []), ...place, pressure(name, settings)],
+      columns: [
+        POINT,
+        ...(isTimed(field) ? [TIME] : []),
+        ...place,
+        pressure(name, settings),
+        ...(hasPhase(field) ? [{ name: `${name}.phase_deg`, type: settings.precision }] : []),
+      ],
     }));
 }
 
-export const arrayFile = (experiment: ExperimentData<WaveSettings>, name: string, point: number): string =>
-  `fields/${name}${isSweep(experiment) ? `.${point}` : ''}.npy`;
-
-export function waveArrays(experiment: ExperimentData<WaveSettings>, point: number): string[] {
-  const wanted = [...experiment.settings.fields].filter(([, { format }]) => format !== 'csv');
-  return wanted.map(([name]) => arrayFile(experiment, name, point));
+/** Lists the array files of a field: that of its values, and then that of its phases. */
+export function arrayFilesOf(
+  experiment: ExperimentData<WaveSettings>,
+  name: string,
+  field: FieldMap,
+  point: number,
+): string[] {
+  const stems = isWrittenAs(field, 'npy') ? [name, ...(hasPhase(field) ? [`${name}.phase`] : [])] : [];
+  return stems.map((stem) => `fields/${stem}${isSweep(experiment) ? `.${point}` : ''}.npy`);
 }
+
+export const waveArrays = (experiment: ExperimentData<WaveSettings>, point: number): string[] =>
+  [...experiment.settings.fields].flatMap(([name, field]) => arrayFilesOf(experiment, name, field, point));
 
 /** A field is read at `count` steps, `every` apart. */
 export function readingsOf(
@@ -91,5 +110,8 @@ export const waveTables = (settings: WaveSettings): ResultTable[] =>
 
 export const waveMeasures = (settings: WaveSettings): string[] => [
   ...[...settings.probes.keys()].flatMap((name) => PROBE_MEASURES.map((measure) => `${name}.${measure}`)),
+  ...[...settings.fields].flatMap(([name, field]) =>
+    isMeasured(field) ? fieldMeasureNames(settings, name, field) : [],
+  ),
   ...(endsWhenSteady(settings) ? [SETTLED_MEASURE] : []),
 ];

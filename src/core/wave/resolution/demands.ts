@@ -8,6 +8,7 @@ import { isZero, profileOf } from '../grid/profile';
 import { norm, type Vector } from '../math/vectors';
 import { sharedFrequency } from '../medium/absorption';
 import { Geometry, type MaterialSpan } from '../medium/geometry';
+import { isNonlinear } from '../medium/harmonics';
 import { Medium } from '../medium/medium';
 import { SOLIDS } from '../medium/strata';
 import { scopesByChange, type WaveScope } from '../schema/experiment';
@@ -17,6 +18,7 @@ import { spatialLines, type SpectralLine } from '../sources/band';
 import { signalOf } from '../sources/signals';
 import { hasHighContrast, type MediumExtremes, type RegionExtremes } from './extremes';
 import { focalGainOf } from './focusing';
+import { steepened } from './steepening';
 import { toneOf, type Tone } from './tone';
 
 /** A source's signal or the initial pressure, at the sweep point where it reaches the highest frequency. */
@@ -294,8 +296,14 @@ export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes
   // Anything but flat layers of fluid may blur a focus.
   const isClear = geometry.medium.isPiecewiseConstant && regions.every(isLayer);
   const gainOf = (name: string): number => (isClear ? focalGainOf(scopes[0], name, geometry, extremes) : 0);
-  const excitations = [...sourceExcitations(scopes, settled, gainOf), ...initial];
-  const singleTone = isSingleTone(scopes, grid);
+  const travel = { direct: timeOver(farthest), echoes: timeOver(crossings * norm(size)) };
+  const { duration } = scope.settings;
+  const length = duration ? scope.shared(duration) : travel.direct;
+  const time = Math.min(closed ? travel.echoes : travel.direct, length);
+  const excitations = [...sourceExcitations(scopes, settled, gainOf), ...initial].map((own) =>
+    extremes.nonlinearity > 0 ? steepened(scopes, grid, extremes, [time, length], own) : own,
+  );
+  const singleTone = !isNonlinear(scope.settings) && isSingleTone(scopes, grid);
   return {
     extremes,
     dimensions: size.length,
@@ -303,7 +311,7 @@ export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes
     singleTone,
     steady: singleTone && excitations.length > 0 && excitations.every(({ highest }) => settled(highest)),
     tone,
-    travel: { direct: timeOver(farthest), echoes: timeOver(crossings * norm(size)) },
+    travel,
     // In an open grid an echo has also spread further than the direct wave.
     reflection: closed || size.length === 1 ? strongest : strongest / 2,
     nearest,

@@ -10,6 +10,7 @@ import { boundsOf, isEmpty, type Bounds } from '../medium/bounds';
 import { Medium } from '../medium/medium';
 import { MAX_LOSS } from '../medium/relaxation';
 import { SOLIDS, type Stratum } from '../medium/strata';
+import { wallsOf } from '../medium/walls';
 import { scopesByChange, type WaveScope, type WaveSettings } from '../schema/experiment';
 
 /** The extremes of one region over all the points. */
@@ -48,6 +49,12 @@ export interface MediumExtremes {
   /** The least and the greatest attenuation in nepers a second, and its relative error against the power law. */
   damping: Bounds;
   misfit: number;
+  /** The least power of frequency with which attenuation grows. */
+  leastPower: number;
+  /** The greatest coefficient of nonlinearity over the modulus, in 1/Pa. */
+  nonlinearity: number;
+  /** The greatest admittance of each side that is a wall, as a share of the medium's own. */
+  admittances: number[];
   /** The extremes of each region, by its path. */
   regions: Map<string, RegionExtremes>;
   warnings: Problem[];
@@ -104,6 +111,8 @@ function addMedium(medium: Medium, budget: number, extremes: MediumExtremes): vo
   const { grid, absorption } = medium;
   const beneath = { speed: 0, losses: new Map<number, number>() };
   let background: Bounds[] = [];
+  // A B/A of −2 is a linear medium.
+  let ratio = -2;
   for (const stratum of medium.strata) {
     const { cover, path } = stratum;
     if (cover && isEmpty(cover, grid)) {
@@ -147,6 +156,10 @@ function addMedium(medium: Medium, budget: number, extremes: MediumExtremes): vo
       beneath.losses.set(power, Math.max(attenuation, beneath.losses.get(power) ?? 0));
     }
     const slowest = (speeds ?? background[0])[0];
+    if (attenuations) extremes.leastPower = Math.min(extremes.leastPower, stratum.power);
+    ratio = bounds(stratum.nonlinearity)?.[1] ?? ratio;
+    const modulus = (densities ?? background[1])[0] * slowest ** 2;
+    extremes.nonlinearity = Math.max(extremes.nonlinearity, (1 + ratio / 2) / modulus);
     if (attenuations || !cover)
       extremes.damping[0] = Math.min(extremes.damping[0], NEPERS * (attenuations?.[0] ?? 0) * toCentre * slowest);
     if (cover) addRegion(extremes, medium, stratum, cover, [speeds, densities], background);
@@ -172,7 +185,7 @@ export function mediumKeys({ sources }: WaveSettings, tuned: boolean): string[] 
   const band = [...sources].flatMap(([name, { signal }]) =>
     Object.keys(signal).flatMap((key) => (BESIDE_BAND.includes(key) ? [] : [`sources.${name}.signal.${key}`])),
   );
-  return tuned ? ['medium', 'initial', ...band] : ['medium'];
+  return ['medium', 'boundaries', ...(tuned ? ['initial', ...band] : [])];
 }
 
 /** Finds the extremes over the scope's points, before and after every change, so that one time step serves them all. */
@@ -187,10 +200,14 @@ export function extremesOf(whole: WaveScope, grid: Grid, check?: (medium: Medium
     relaxationTime: Infinity,
     damping: [Infinity, 0],
     misfit: 0,
+    leastPower: 2,
+    nonlinearity: 0,
+    admittances: [],
     regions: new Map(),
     warnings: [],
   };
   const scopes = scopesByChange(whole);
+  const walls = wallsOf(whole.settings, grid.axes.length).flat();
   for (const scope of scopes) {
     const eachDistinct = (keys: string[], visit: (point: number, budget: number) => void): void => {
       const distinct = scope.distinct(...keys);
@@ -204,6 +221,10 @@ export function extremesOf(whole: WaveScope, grid: Grid, check?: (medium: Medium
       const medium = new Medium(scope, point, grid);
       check?.(medium);
       addMedium(medium, budget, extremes);
+      extremes.admittances = medium.admittances
+        .flat()
+        .filter((_, side) => walls[side])
+        .map((own, i) => Math.max(own, extremes.admittances.at(i) ?? 0));
     });
     if (extremes.relaxations > 0 && scope.points.length > 1)
       eachDistinct(mediumKeys(scope.settings, true), (point, budget) =>

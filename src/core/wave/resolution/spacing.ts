@@ -1,7 +1,7 @@
 /** Rounds an automatic spacing so that it divides the lengths that the experiment gives. */
 import { refuse } from '../../problem';
 import { AXES } from '../../schema/fields';
-import type { WaveScope } from '../schema/experiment';
+import { sideOf, type WaveScope } from '../schema/experiment';
 
 /** The nodes along the longest axis of the trial grid, for one, two and three axes. */
 const TRIAL_NODES = [2048, 256, 64];
@@ -30,9 +30,9 @@ function boxFaces(scope: WaveScope, size: number[]): number[] {
  * it does not divide grows by less than half a spacing.
  */
 export function fittedSpacing(scope: WaveScope, widest: number): number {
-  const { boundaries, method } = scope.settings;
+  const { method } = scope.settings;
   const size = sizeOf(scope);
-  const walled = size.filter((_, axis) => boundaries[`${AXES[axis]}+`] !== 'absorbing');
+  const walled = size.filter((_, axis) => sideOf(scope.settings, `${AXES[axis]}+`) !== 'absorbing');
   const needed = method === 'dg' ? [...walled, ...boxFaces(scope, size)] : walled;
   const length = Math.max(...(walled.length > 0 ? walled : size));
   const first = Math.ceil(length / widest - 1e-9);

@@ -40,11 +40,11 @@ const PATIENCE = { crossings: 200, periods: 1000, forecasts: 4 };
 /** The forecast lets echoes fade by so many nepers, but follows them for no more than so many crossings without loss. */
 const RINGING = { nepers: 8, closed: 30, walled: 8, open: 1 };
 
-function refuseUnlessTone(scope: WaveScope, grid: Grid, { damping }: MediumExtremes): void {
+function refuseUnlessTone(scope: WaveScope, grid: Grid, { damping, admittances }: MediumExtremes): void {
   const { sources, fields, record } = scope.settings;
   if (sources.size === 0 || [...sources.values()].some(({ signal }) => signal.kind !== 'sine'))
     refuse('duration', 'This key is required, or else "steps". Only a run whose sources are all sines ends by itself.');
-  if (damping[1] === 0 && grid.axes.every(({ before, after }) => before + after === 0))
+  if (damping[1] === 0 && !admittances.some(Boolean) && grid.axes.every(({ before, after }) => before + after === 0))
     refuse(
       'duration',
       'No side absorbs and nothing attenuates, so the tone would never settle. Give "duration", or add some loss.',

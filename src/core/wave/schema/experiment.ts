@@ -16,7 +16,36 @@ export type MethodName = (typeof METHODS)[number];
 /** The keys that belong to one method, and their defaults. */
 export const METHOD_KEYS = { fd: { order: undefined }, dg: { degree: 3, integrator: 'rk4' } } as const;
 
-const SIDE = { type: 'choice', options: SIDES } as const;
+const WALL = {
+  type: 'object',
+  label: 'Wall',
+  help: 'A wall that absorbs a share of the sound, the same at every frequency. Give one of its two keys.',
+  default: { absorption: 0.2 },
+  forms: [['absorption'], ['impedance']],
+  fields: {
+    absorption: {
+      ...PLAIN,
+      min: 0,
+      max: 1,
+      usual: [0, 1],
+      label: 'Absorption',
+      help: 'The share of energy that it takes from a wave which meets it head on.',
+      absent: 'from impedance',
+    },
+    impedance: {
+      ...PLAIN,
+      min: 0.01,
+      max: 1e9,
+      label: 'Impedance',
+      help: 'Its impedance over the ρc of the medium beside it.',
+      absent: 'from absorption',
+    },
+  },
+} as const satisfies Field;
+
+export type Wall = ValueOf<typeof WALL>;
+
+const SIDE = { type: 'choice', options: SIDES, or: WALL } as const;
 
 function boundariesField(dimensions: number) {
   const names = AXES.slice(0, dimensions).flatMap((axis) => [`${axis}-`, `${axis}+`]);
@@ -26,6 +55,7 @@ function boundariesField(dimensions: number) {
       label: `Side ${name}`,
       help: `The side with the ${name.endsWith('-') ? 'least' : 'greatest'} ${name.charAt(0)}.`,
       default: 'absorbing',
+      absent: 'as all sides',
     }) as const;
   const sides: Record<string, ReturnType<typeof side>> = Object.fromEntries(names.map((name) => [name, side(name)]));
   const all = { ...SIDE, label: 'All sides', help: 'For the sides that are left out.', absent: 'absorbing' } as const;
@@ -35,6 +65,7 @@ function boundariesField(dimensions: number) {
     help: 'What the sides of the grid do. One word may stand for all of them.',
     default: 'absorbing',
     presetKey: 'all',
+    presetKeeps: names,
     presets: Object.fromEntries(SIDES.map((kind) => [kind, Object.fromEntries(names.map((name) => [name, kind]))])),
     fields: Object.assign({ all }, sides),
   } as const satisfies Field;
@@ -172,7 +203,13 @@ export function waveSchema(dimensions: number, method: MethodName = 'fd') {
         entry: probeField(dimensions),
         max: 1024,
       },
-      fields: { ...named, label: 'Fields', help: 'Maps of the whole grid to write.', entry: mapField, max: 64 },
+      fields: {
+        ...named,
+        label: 'Fields',
+        help: 'Maps of the grid to write or measure.',
+        entry: mapField(dimensions),
+        max: 64,
+      },
       record: recordField,
     },
   } as const satisfies Field;
@@ -180,6 +217,10 @@ export function waveSchema(dimensions: number, method: MethodName = 'fd') {
 
 export type WaveSettings = ValueOf<ReturnType<typeof waveSchema>>;
 export type WaveScope = Scope<WaveSettings>;
+
+/** Gives what a side such as `x-` does. */
+export const sideOf = ({ boundaries }: WaveSettings, name: string): BoundaryKind | Wall =>
+  boundaries[name] ?? boundaries.all ?? 'absorbing';
 
 /** Returns a scope as it stands at the start, and as it stands after each change. */
 export const scopesByChange = ({ experiment, points }: WaveScope): WaveScope[] =>

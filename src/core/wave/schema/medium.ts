@@ -42,11 +42,21 @@ function properties(dimensions: number) {
       min: 0,
       max: 3,
     },
+    nonlinearity: {
+      ...spatial,
+      label: 'Nonlinearity',
+      help: 'B/A, which is 5 in water and 6 to 10 in soft tissue.',
+      units: [''],
+      min: 0,
+      max: 1e5,
+      usual: [0, 12],
+    },
   } as const satisfies Record<string, Field>;
 }
 
 function region(dimensions: number) {
-  const { material, speed, density, attenuation, referenceFrequency, attenuationPower } = properties(dimensions);
+  const { material, speed, density, attenuation, referenceFrequency, attenuationPower, nonlinearity } =
+    properties(dimensions);
   const beneath = 'as beneath';
   const filling = {
     solid: {
@@ -62,6 +72,7 @@ function region(dimensions: number) {
     attenuation: { ...attenuation, absent: `the material's, or ${beneath}` },
     referenceFrequency: { ...referenceFrequency, absent: "the medium's" },
     attenuationPower: { ...attenuationPower, absent: "the medium's" },
+    nonlinearity: { ...nonlinearity, absent: beneath },
     layer: { ...PLAIN, label: 'Layer', help: 'Higher layers lie on top, and then later regions.', default: 0 },
   } as const;
   const shape = <const Fields extends Record<string, Field>>(label: string, help: string, fields: Fields) =>
@@ -118,7 +129,8 @@ function region(dimensions: number) {
 }
 
 export function mediumField(dimensions: number) {
-  const { material, speed, density, attenuation, referenceFrequency, attenuationPower } = properties(dimensions);
+  const { material, speed, density, attenuation, referenceFrequency, attenuationPower, nonlinearity } =
+    properties(dimensions);
   return {
     ...FROM_MATERIAL,
     label: 'Medium',
@@ -130,6 +142,7 @@ export function mediumField(dimensions: number) {
       attenuation: { ...attenuation, default: 0, absent: "the material's" },
       referenceFrequency: { ...referenceFrequency, default: 1e6 },
       attenuationPower: { ...attenuationPower, default: 1 },
+      nonlinearity: { ...nonlinearity, absent: 'linear' },
       workingFrequency: {
         ...FREQUENCY,
         label: 'Working frequency',

@@ -1,6 +1,6 @@
 import { RECORD_FORMAT_FIELD } from '../../experiment/common-keys';
 import type { Field, Quantity, ValueOf } from '../../schema/fields';
-import { PLAIN, position, TIME } from './common';
+import { alongAxes, COORDINATE, FREQUENCY, PLAIN, position, TIME } from './common';
 
 export function probeField(dimensions: number) {
   return {
@@ -32,33 +32,64 @@ export function probeField(dimensions: number) {
 const format = {
   type: 'choice',
   label: 'Format',
-  help: 'The kind of file in `fields/`.',
-  options: ['npy', 'csv', 'both'],
+  help: 'The kind of file in `fields/`. With `none`, a field is only measured.',
+  options: ['npy', 'csv', 'both', 'none'],
   default: 'npy',
 } as const;
 const moment = { ...TIME, structural: true } as const;
 
-export const mapField = {
-  type: 'variant',
-  label: 'Field',
-  help: 'Values at every grid point.',
-  variants: {
-    snapshot: {
-      type: 'object',
-      label: 'Snapshot',
-      help: 'The pressure at one time.',
-      fields: { time: { ...moment, label: 'Time', help: 'It goes to the nearest step.', absent: 'the end' }, format },
+export function mapField(dimensions: number) {
+  const corner = (label: string, help: string) =>
+    alongAxes(dimensions, label, help, { ...COORDINATE, structural: true });
+  const within = {
+    type: 'object',
+    label: 'Within',
+    help: 'The box that is kept and measured. A flat box is a slice.',
+    absent: 'the whole grid',
+    fields: {
+      min: corner('Min', 'The corner with the least coordinates.'),
+      max: corner('Max', 'The opposite corner.'),
     },
-    series: {
-      type: 'object',
-      label: 'Series',
-      help: 'The pressure at time 0 and after each interval.',
-      fields: { interval: { ...moment, min: 1e-15, label: 'Interval', help: 'It goes to the nearest step.' }, format },
+  } as const;
+  const kind = <const Fields extends Record<string, Field>>(label: string, help: string, fields: Fields) =>
+    ({ type: 'object', label, help, fields: { ...fields, within, format } }) as const;
+  return {
+    type: 'variant',
+    label: 'Field',
+    help: 'Values at the grid points.',
+    variants: {
+      snapshot: kind('Snapshot', 'The pressure at one time.', {
+        time: { ...moment, label: 'Time', help: 'It goes to the nearest step.', absent: 'the end' },
+      }),
+      series: kind('Series', 'The pressure at time 0 and after each interval.', {
+        interval: { ...moment, min: 1e-15, label: 'Interval', help: 'It goes to the nearest step.' },
+      }),
+      peak: kind('Peak', 'The largest |p| within `record.window`.', {
+        sign: {
+          type: 'choice',
+          label: 'Sign',
+          help: 'Counts only compression, or only rarefaction. The field is not negative in either case.',
+          options: ['positive', 'negative'],
+          absent: 'either',
+        },
+      }),
+      rms: kind('RMS', 'The root mean square within `record.window`.', {}),
+      amplitude: kind('Amplitude', 'The sine of one frequency that fits the pressure within `record.window` best.', {
+        frequency: { ...FREQUENCY, label: 'Frequency', help: 'That of the sine.', absent: "the sources'" },
+        phase: { type: 'flag', label: 'Phase', help: 'Writes its phase too, in degrees.', default: true },
+        dutyCycle: {
+          ...PLAIN,
+          min: 0,
+          max: 1,
+          usual: [0, 1],
+          label: 'Duty cycle',
+          help: 'The share of time for which the sound is on in use. It gives ISPTA, and does not change the run.',
+          default: 1,
+        },
+      }),
     },
-    peak: { type: 'object', label: 'Peak', help: 'The largest |p| within `record.window`.', fields: { format } },
-    rms: { type: 'object', label: 'RMS', help: 'The root mean square within `record.window`.', fields: { format } },
-  },
-} as const satisfies Field;
+  } as const satisfies Field;
+}
 
 export const recordField = {
   type: 'object',
@@ -69,7 +100,7 @@ export const recordField = {
     window: {
       type: 'tuple',
       label: 'Window',
-      help: 'The span of time, as [from, to], that summary measures and the peak and RMS fields cover.',
+      help: 'The span of time, as [from, to], that summary measures and the peak, RMS and amplitude fields cover.',
       absent: 'the whole run, or its steady state',
       entries: [
         { ...moment, label: 'From', help: 'Its start.' },
@@ -92,7 +123,7 @@ export const recordField = {
 } as const satisfies Field;
 
 export type WaveProbe = ValueOf<ReturnType<typeof probeField>>;
-export type FieldMap = ValueOf<typeof mapField>;
+export type FieldMap = ValueOf<ReturnType<typeof mapField>>;
 
 /** A point probe's position, or the two ends of a line probe. */
 export const endsOf = (probe: WaveProbe): (readonly Quantity[])[] =>

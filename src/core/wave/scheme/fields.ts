@@ -25,12 +25,20 @@ const FIELDS = {
   rate: { role: 'state', count: () => 1 },
   memory: { role: 'state', count: ({ relaxations }) => relaxations, numbered: true },
   peak: { role: 'map', count: ({ peak }) => peak },
+  positive: { role: 'map', count: ({ positive }) => positive },
+  negative: { role: 'map', count: ({ negative }) => negative },
+  real: { role: 'map', count: ({ phasors }) => phasors, numbered: true },
+  imaginary: { role: 'map', count: ({ phasors }) => phasors, numbered: true },
   meanSquare: { role: 'map', count: ({ rms }) => rms },
   stiffness: { role: 'medium', count: () => 1 },
   strength: { role: 'medium', count: ({ relaxations }) => relaxations, numbered: true },
   grounding: { role: 'medium', count: ({ soft }) => soft },
+  damping: { role: 'medium', count: ({ walls }) => walls },
+  nonlinearity: { role: 'medium', count: ({ nonlinear }) => nonlinear },
   density: { role: 'links', count: ({ density }, dimensions) => density && dimensions, numbered: true },
   decay: { role: 'uniform', count: ({ relaxations }) => relaxations, numbered: true },
+  bend: { role: 'uniform', count: ({ phasors }) => phasors, numbered: true },
+  turn: { role: 'uniform', count: ({ phasors }) => phasors, numbered: true },
 } satisfies Record<string, Declaration>;
 
 export interface SchemeField {

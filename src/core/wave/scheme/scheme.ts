@@ -25,8 +25,16 @@ export interface Scheme {
   soft: boolean;
   /** The count of relaxations in the standard linear solid. */
   relaxations: number;
+  /** Whether some side has an impedance. */
+  walls: boolean;
+  nonlinear: boolean;
+  /** The maps of the greatest |p|, p and −p. */
   peak: boolean;
+  positive: boolean;
+  negative: boolean;
   rms: boolean;
+  /** The count of amplitude fields. */
+  phasors: number;
   /** Present for discontinuous Galerkin, whose cells are elements. */
   dg?: Galerkin;
 }

@@ -5,6 +5,7 @@ import type { PointRequest, StandIn } from '../../../core/bridge/runs';
 import type { CsvStyle, PointResults } from '../../../core/messages';
 import { isProbeFile, isSpikesFile, type RefinementKind } from '../../../core/experiment/model';
 import { movementOf } from '../../../core/study/accuracy/movement';
+import { widened } from '../journal';
 import { pointToCheck, refinementsOf } from '../../../core/study/accuracy/refinements';
 import { verdictOf } from '../../../core/study/accuracy/verdict';
 import { OccupiedError } from '../work';
@@ -54,7 +55,13 @@ const isPlotted = (file: string): boolean => isProbeFile(file) || isSpikesFile(f
 function summary(folder: string, request: SummaryRequest): PointResults {
   const { form, parts } = contentsOf(folder);
   if (form !== 'begun') return readSummary(parts, request);
-  return within(launchesIn(parts[0]), request.measures.length, request.from, request.count);
+  const width = request.measures.length;
+  return within(
+    launchesIn(parts[0]).map((launch) => widened(launch, width)),
+    width,
+    request.from,
+    request.count,
+  );
 }
 
 export const readerApi = {
@@ -90,7 +97,7 @@ export const readerApi = {
     withPoint(folder, request.point, isPlotted, (tables) => readPoint(tables, request)),
   /** `rerun` is the folder of a refinement of the point. */
   accuracyVerdict(folder: string, of: StoredSource, point: number, rerun: string, kind: RefinementKind) {
-    const experiment = experimentOf(of);
+    const experiment = pointToCheck(experimentOf(of), point);
     const measures = experiment.model.measures(experiment.settings);
     const before = summary(folder, { measures, from: point, count: 1 });
     const after = summary(rerun, { measures, from: 0, count: 1 });

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { SUMMARY_FILE } from '../../../core/experiment/model';
 
 const [NEWLINE, QUOTE, ZERO, NINE] = ['\n', '"', '0', '9'].map((character) => character.charCodeAt(0));
@@ -85,10 +85,41 @@ export class RowReader implements ShardReader {
   }
 }
 
+/** Finds the separator before a summary's last two cells, which are the time of stopping and the cause. */
+const endOfMeasures = (row: Buffer, separator: number): number =>
+  row.lastIndexOf(separator, row.lastIndexOf(separator) - 1);
+
+/** Gives an earlier release's summary empty cells for the measures that it lacks, if it differs in nothing else. */
+function padded(reader: RowReader, own: Buffer, header: Buffer): ShardReader | undefined {
+  const separator = header['point'.length];
+  const [end, wanted] = [own, header].map((row) => endOfMeasures(row, separator));
+  if (!own.equals(Buffer.concat([header.subarray(0, end), header.subarray(wanted)]))) return undefined;
+  const padding = Buffer.from(header.subarray(end, wanted).filter((byte) => byte === separator));
+  return {
+    path: reader.path,
+    get exhausted() {
+      return reader.exhausted;
+    },
+    take: (point, use) =>
+      reader.take(point, (bytes, from, to) => {
+        if (from === to) return;
+        const cut = from + endOfMeasures(bytes.subarray(from, to), separator);
+        use(bytes, from, cut);
+        use(padding, 0, padding.length);
+        use(bytes, cut, to);
+      }),
+  };
+}
+
 export function openRows(paths: string[], bufferBytes: number): ShardTables {
-  const readers = paths.map((path) => new RowReader(path, bufferBytes));
-  const header = Buffer.from(readers[0].row() ?? []);
-  return { header, readers, odd: readers.slice(1).find((reader) => !reader.row()?.equals(header))?.path };
+  const opened = paths.map((path) => new RowReader(path, bufferBytes));
+  const headers = opened.map((reader) => Buffer.from(reader.row() ?? []));
+  const isSummary = basename(paths[0]) === SUMMARY_FILE;
+  const header = headers.reduce((longest, own) => (isSummary && own.length > longest.length ? own : longest));
+  const readers = opened.map((reader, i) =>
+    headers[i].equals(header) ? reader : isSummary ? padded(reader, headers[i], header) : undefined,
+  );
+  return { header, readers: readers.filter((reader) => reader !== undefined), odd: paths.find((_, i) => !readers[i]) };
 }
 
 /** Lists the point of each row of a shard's summary. */

@@ -1,15 +1,12 @@
 /** A block's arrays, as the solvers and the readers of fields see them. */
 import { wholeBox } from '../../../core/wave/grid/boxes';
 import type { Grid } from '../../../core/wave/grid/grid';
-import type { WaveField } from '../../../core/wave/live';
 import { dot } from '../../../core/wave/math/vectors';
 import type { Hyperslab } from '../method/hyperslab';
 import type { GridBlock } from '../method/block';
 import type { CellArray, PlacedBuffer } from '../method/method';
 import type { Addressing } from '../method/weight-tables';
 import { fieldsIn, openCells, type BufferName, type FdLayout } from './layout';
-
-const ARRAY_OF_FIELD: Record<WaveField, string> = { pressure: 'pressure', peak: 'peak', rms: 'meanSquare' };
 
 export function cellArraysOf<Buffer>(
   grid: Grid,
@@ -47,7 +44,7 @@ export function selectionsOf(
   { arrays, dims, lengths }: FdLayout,
   block: GridBlock,
 ): { buffer: BufferName; origin: number; selections: FdSelection[] } {
-  const { buffer, steps, origin } = arrays[ARRAY_OF_FIELD[field]];
+  const { buffer, steps, origin } = arrays[field === 'rms' ? 'meanSquare' : field];
   const single = { count: 1, first: 0, stride: 1, period: 2 ** 30, offset: 0, limit: 1, step: 0 };
   const axes = lattice.count.map((count, axis): FdSelection => {
     const dim = dims.findIndex(({ index }) => index === axis);

@@ -88,16 +88,34 @@ export class Equations {
     const rate = graph.call('nextRate', given('rate'), given('stepStiffness'), net);
     const state: Record<string, Node> = { rate };
     const relaxations = range(scheme.relaxations);
-    const change = relaxations.reduce(
+    const relaxed = relaxations.reduce(
       (left, i) => graph.call('relaxedChange', left, given(`memory${i}`), given(`strength${i}`)),
       absorbed ? graph.call('add', rate, absorbed) : rate,
     );
+    const change = scheme.walls ? graph.call('drainedChange', relaxed, given('pressure'), given('damping')) : relaxed;
     for (const i of relaxations)
       state[`memory${i}`] = graph.call('nextMemory', given(`memory${i}`), change, given(`decay${i}`));
-    if (scheme.peak) state.peak = graph.call('nextPeak', given('peak'), given('pressure'), given('weight'));
-    if (scheme.rms)
-      state.meanSquare = graph.call('nextMeanSquare', given('meanSquare'), given('pressure'), given('weight'));
-    return { ...state, pressure: graph.call('nextPressure', given('pressure'), change) };
+    const own = scheme.nonlinear
+      ? graph.call('steepenedChange', change, given('pressure'), given('nonlinearity'))
+      : change;
+    return { ...state, ...this.maps(given), pressure: graph.call('nextPressure', given('pressure'), own) };
+  }
+
+  private maps(given: CellInputs): Record<string, Node> {
+    const { graph, scheme } = this;
+    const next = (equation: string, ...names: string[]): Node =>
+      graph.call(equation, ...names.map((name) => given(name)));
+    const maps: Record<string, Node> = {};
+    if (scheme.peak) maps.peak = next('nextPeak', 'peak', 'pressure', 'weight');
+    if (scheme.positive) maps.positive = next('nextPositive', 'positive', 'pressure', 'weight');
+    if (scheme.negative) maps.negative = next('nextNegative', 'negative', 'pressure', 'weight');
+    if (scheme.rms) maps.meanSquare = next('nextMeanSquare', 'meanSquare', 'pressure', 'weight');
+    for (const i of range(scheme.phasors)) {
+      const inputs = [`real${i}`, `imaginary${i}`, 'pressure', 'weight', `bend${i}`, `turn${i}`];
+      maps[`real${i}`] = next('nextReal', ...inputs);
+      maps[`imaginary${i}`] = next('nextImaginary', ...inputs);
+    }
+    return maps;
   }
 
   /** The stiffness times the step's fraction. */

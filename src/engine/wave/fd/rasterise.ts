@@ -156,8 +156,16 @@ export function* mediumPieces(plan: WavePlan, layout: FdLayout, member: WaveMemb
   };
   yield* wholeArrays(plan, layout, names, fill, (place, axis) => coefficients.alikeAfter(place, axis));
   yield* absorptions(plan, layout, member);
-  for (const [i, decay] of coefficients.decays.entries())
-    yield { buffer: 'medium', offset: layout.arrays[`decay${i}`].origin, values: floats(plan, VECTOR).fill(decay) };
+  const uniform = (name: string, value: number): FdPiece => ({
+    buffer: 'medium',
+    offset: layout.arrays[name].origin,
+    values: floats(plan, VECTOR).fill(value),
+  });
+  for (const [i, decay] of coefficients.decays.entries()) yield uniform(`decay${i}`, decay);
+  for (const [i, frequency] of member.analysed.entries()) {
+    const angle = 2 * Math.PI * frequency * plan.dt;
+    yield* [uniform(`bend${i}`, -2 * Math.sin(angle / 2) ** 2), uniform(`turn${i}`, Math.sin(angle))];
+  }
 }
 
 function copyFlushed(values: Float64Array, into: Floats, negligible: number): void {

@@ -5,7 +5,7 @@ import type { WavePlan } from '../../../core/wave/plan';
 
 /** One field's values at a lattice of nodes, for a range of members. */
 export interface Hyperslab {
-  field: WaveField;
+  field: WaveField | 'positive' | 'negative' | `${'real' | 'imaginary'}${number}`;
   lattice: Lattice;
   firstMember: number;
   members: number;

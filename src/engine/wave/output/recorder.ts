@@ -151,7 +151,12 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
   measures(): Promise<Float64Array> {
     const { dt, sampleEvery } = this.plan;
     return Promise.resolve(
-      Float64Array.from(this.measured.flat().flatMap(({ measures }) => measures.finish(dt * sampleEvery))),
+      Float64Array.from(
+        this.measured.flatMap((probes, member) => [
+          ...probes.flatMap(({ measures }) => measures.finish(dt * sampleEvery)),
+          ...this.fields.measuresOf(member),
+        ]),
+      ),
     );
   }
 

@@ -96,6 +96,7 @@ export class SteadyRecorder implements Recorder<WavePlan, WaveBatch, WaveState> 
   async measures(): Promise<Float64Array> {
     const all = await this.recorder.measures();
     const own = [...all.subarray(0, all.length / this.plan.members.length)].map((value, i) => {
+      if (i >= this.scope.settings.probes.size * PROBE_MEASURES.length) return value;
       const measure = PROBE_MEASURES[i % PROBE_MEASURES.length];
       if (measure === 'arrival_s' || Number.isNaN(value)) return NaN;
       return measure === 'frequency_Hz' ? this.tone.frequency : value;

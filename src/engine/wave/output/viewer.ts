@@ -92,7 +92,14 @@ export class WaveViewer implements Viewer<WavePlan, WaveBatch> {
     });
     this.past = { ...before, tracks: new Map(tracks) };
 
-    const scheme = { ...resources.scheme, peak: field === 'peak', rms: field === 'rms' };
+    const scheme = {
+      ...resources.scheme,
+      peak: field === 'peak',
+      rms: field === 'rms',
+      positive: false,
+      negative: false,
+      phasors: 0,
+    };
     const live: WaveResources = {
       ...resources,
       scheme,

@@ -105,7 +105,12 @@ export const geometryFor = (whole: Geometry, low: Vector, high: Vector, scheme: 
 
 /** The axes along which a geometry's regions, or the properties within any region, change. */
 export function varyingAxes({ axes, medium }: Geometry): number[] {
-  const profiles = medium.strata.flatMap(({ speed, density, attenuation }) => [speed, density, attenuation]);
+  const profiles = medium.strata.flatMap(({ speed, density, attenuation, nonlinearity }) => [
+    speed,
+    density,
+    attenuation,
+    nonlinearity,
+  ]);
   return [...axes, ...profiles.flatMap((profile) => profile?.axes ?? [])];
 }
 

@@ -126,7 +126,7 @@ function printEquations(layout: FdLayout): Record<string, string> {
 /** The part of a cell that kernels/wave/fd/cell.wgsl loads and stores a field with. The stiffness is loaded apart. */
 function partOf({ kind, role }: SchemeField): string | undefined {
   if (kind === 'stiffness') return undefined;
-  if (role === 'map') return 'Maps';
+  if (role === 'map' || kind === 'bend' || kind === 'turn') return 'Maps';
   return kind === 'memory' || kind === 'strength' || kind === 'decay' ? 'Loss' : 'Motion';
 }
 

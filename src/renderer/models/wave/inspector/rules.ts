@@ -33,6 +33,7 @@ function templateAt(path: string): Json | undefined {
   if (/^sources\.[^.]*$/.test(path)) return sourceTemplate(scene, 'point', middle);
   if (/^probes\.[^.]*$/.test(path)) return probeTemplate(scene, 'point', middle);
   if (/^fields\.[^.]*$/.test(path)) return { kind: 'snapshot' };
+  if (path.endsWith('.within')) return { min: middle.map(() => 0), max: scene.size.map((length) => rounded(length)) };
   if (/^medium\.regions\.[^.]*$/.test(path))
     return { ...shapeTemplate(scene, scene.grid.degree ? 'box' : 'sphere', middle), ...slowerAt(scene, middle) };
   if (path.endsWith('.where')) return shapeTemplate(scene, 'formula', middle).where;
@@ -65,7 +66,19 @@ function convertKind(path: string, kind: string, kept: JsonObject): JsonObject {
   return { ...changed, signal: { ...kept.signal, amplitude: amplitudeLike(scene, kind, name) } };
 }
 
+/** Gives a wall's impedance for its absorption, or the other way round. */
+function otherWallForm(filled: Json | undefined): JsonObject | undefined {
+  const [absorption, impedance] = ['absorption', 'impedance'].map((key) => childOf(filled, key));
+  if (impedance !== undefined)
+    return { absorption: rounded(4 / (2 + Number(impedance) + 1 / Number(impedance)), 3) || 0.2 };
+  if (absorption === undefined) return undefined;
+  const reflection = Math.sqrt(1 - Number(absorption));
+  return { impedance: rounded(Math.min((1 + reflection) / (1 - reflection), 1e6), 3) || 18 };
+}
+
 function convertForm(filled: Json | undefined, written: Json | undefined): JsonObject {
+  const wall = otherWallForm(filled);
+  if (wall) return wall;
   const { grid, size } = currentScene();
   const other = childOf(filled, 'points')
     ? { size: size.map((length) => rounded(length)) }
