@@ -31,7 +31,14 @@ fn inject(place: Place) {
   let row = weightRow(INJECTIONS, idOf(place));
   let member = row.key / OUTER_CELLS;
   let sums = injectionOf(row, step.signalsAt);
-  pressure[member * PRESSURE_LENGTH + ORIGIN + row.destination] += sums.x;
+  let at = member * PRESSURE_LENGTH + ORIGIN + row.destination;
+  if (NONLINEAR) {
+    // The source adds to q; see `steepenedChange`.
+    let nonlinearity = medium[member * tables[MEDIUM_STEP] + NONLINEARITY + ORIGIN + row.destination];
+    pressure[at] += sums.x / (1 - nonlinearity * (2 * pressure[at] + sums.x));
+  } else {
+    pressure[at] += sums.x;
+  }
   state[member * STATE_LENGTH + ORIGIN + row.destination] += sums.y;
   @each state[member * STATE_LENGTH + MEMORIES + # * PRESSURE_LENGTH + ORIGIN + row.destination] += sums.x;
 }

@@ -173,6 +173,6 @@ export const withUnit = (name: string, unit: string): string => (unit ? `${name}
 /** Splits a column's name from its unit: 'v_mV' is 'v', in mV. */
 export function splitUnit(column: string): { name: string; unit: string } {
   const [, name = column, unit = ''] =
-    /^(.*)_(Hz|Pa|s|ms|m[23]?|deg|W\/cm2|mV|uV|nA|[nu]S|mM|uM|[mV]\/[sm]|[um]?[AS]\/cm2)$/.exec(column) ?? [];
+    /^(.*)_(Hz|Pa|s|ms|m[23]?|deg|dB|W\/cm2|mV|uV|nA|[nu]S|mM|uM|[mV]\/[sm]|[um]?[AS]\/cm2)$/.exec(column) ?? [];
   return { name, unit };
 }

@@ -10,6 +10,7 @@ import { checkPhysics, checkScene, macrocellsAsked } from './checks';
 import { cellCount, describeShape, nodesInCell, type Grid } from './grid/grid';
 import { isNonlinear } from './medium/harmonics';
 import { SOLIDS } from './medium/strata';
+import { DECAY_BINS } from './outputs/decay';
 import { fieldBoxOf } from './outputs/field-box';
 import { measureStride, spectrumSamples, spectrumStride } from './outputs/measures';
 import { hasPhase, isWrittenAs, readingsOf } from './outputs/tables';
@@ -81,7 +82,7 @@ export function smallerGrid(scope: WaveScope, share: number): Problem {
 }
 
 function schemeOf(scope: WaveScope, { order, demands }: WaveResolution): Scheme {
-  const { density, relaxations, regions, admittances } = demands.extremes;
+  const { density, relaxations, regions } = demands.extremes;
   const kinds = [...scope.settings.fields.values()].map((field) => (field.kind === 'peak' && field.sign) || field.kind);
   const solids = [...regions.values()].flatMap(({ solid }) => solid || []);
   const gated = solids.length > 0 || (density && [...regions.values()].some(hasHighContrast));
@@ -93,7 +94,7 @@ function schemeOf(scope: WaveScope, { order, demands }: WaveResolution): Scheme 
     gated,
     relaxations,
     soft: solids.includes(SOLIDS.soft),
-    walls: admittances.length > 0,
+    walls: Object.values(scope.settings.boundaries).some((side) => typeof side === 'object'),
     nonlinear: isNonlinear(scope.settings),
     peak: kinds.includes('peak'),
     positive: kinds.includes('positive'),
@@ -147,7 +148,7 @@ function outputOf(
 }
 
 export function waveResources(scope: WaveScope): WaveResources {
-  const { precision, probes, order, dt, grid: given } = scope.settings;
+  const { precision, probes, order, dt, record, grid: given } = scope.settings;
   checkPhysics(scope.settings);
   const resolution = resolutionOf(scope);
   const { grid, timing, demands, expected } = resolution;
@@ -181,7 +182,10 @@ export function waveResources(scope: WaveScope): WaveResources {
     nodes: cellCount(grid) * nodesInCell(grid),
     weight: weightOf(grid, scheme),
     memoryBytes:
-      memoryBytes + 4 * probes.size * spectrumSamples(probes.size, timing.steps, measureEvery * spectrumEvery),
+      memoryBytes +
+      probes.size *
+        (4 * spectrumSamples(probes.size, timing.steps, measureEvery * spectrumEvery) +
+          (record.reverberation ? 8 * DECAY_BINS : 0)),
     warnings,
     grid,
     scheme,

@@ -6,6 +6,7 @@ import type { Grid } from '../grid/grid';
 import { isZero, profileOf } from '../grid/profile';
 import { scopesByChange, type WaveSettings } from '../schema/experiment';
 import { signalOf } from '../sources/signals';
+import { DECAY_BINS, decayMeasures } from './decay';
 
 /** Measures skip steps only as far as leaves them this many samples in all, and this many in the shortest period. */
 const PLENTY = { inAll: 2 ** 15, inPeriod: 8 };
@@ -63,6 +64,7 @@ export interface MeasureState {
   rises: Rise[];
   samples: Float32Array;
   power: Float64Array | undefined;
+  energies?: Float64Array;
 }
 
 export class ProbeMeasures {
@@ -77,6 +79,8 @@ export class ProbeMeasures {
   private readonly block: Float32Array;
   private filled = 0;
   private power: Float64Array | undefined;
+  private readonly energies: Float64Array | undefined;
+  private readonly binSamples: number;
 
   constructor(
     private readonly positions: number,
@@ -84,7 +88,11 @@ export class ProbeMeasures {
     private readonly arrivalLevel: number,
     private readonly stride: number,
     private readonly spectrumEvery: number,
+    /** The samples of the window, if the decay is measured. */
+    decaySamples?: number,
   ) {
+    this.binSamples = Math.ceil((decaySamples ?? 0) / DECAY_BINS);
+    this.energies = decaySamples ? new Float64Array(Math.ceil(decaySamples / this.binSamples)) : undefined;
     this.block = new Float32Array(blockLength);
   }
 
@@ -93,6 +101,8 @@ export class ProbeMeasures {
     const level = digests[at + DIGEST.level];
     const inSpectrum = (this.count / this.positions) % this.spectrumEvery === 0;
     this.squares += digests[at + DIGEST.squares];
+    if (this.energies)
+      this.energies[Math.floor(this.count / this.positions / this.binSamples)] += digests[at + DIGEST.squares];
     this.count += this.positions;
     const { last } = this;
     if (this.stride > 1 && last.level === this.peak && level < last.level && last.before > 0)
@@ -114,9 +124,12 @@ export class ProbeMeasures {
     }
   }
 
-  /** Peak, RMS, arrival time and dominant frequency. The last two are NaN for silence. */
+  /** Gives the values of `probeMeasures`. All but the peak and the RMS are NaN for silence. */
   finish(sampleInterval: number): number[] {
-    if (this.count === 0) return [NaN, NaN, NaN, NaN];
+    const decayAfter = (arrival: number): number[] =>
+      this.energies ? decayMeasures(this.energies, sampleInterval * this.binSamples, arrival) : [];
+    if (this.count === 0) return [NaN, NaN, NaN, NaN, ...decayAfter(NaN)];
+    const start = this.last.time - (this.count / this.positions - 1) * sampleInterval;
     const rise = this.reaching().at(0);
     const share = rise && (this.arrivalLevel * this.peak - rise.low) / (rise.high - rise.low);
     const arrival = rise && (Number.isNaN(rise.from) ? rise.to : rise.from + Number(share) * (rise.to - rise.from));
@@ -125,12 +138,13 @@ export class ProbeMeasures {
       Math.sqrt(this.squares / this.count),
       arrival ?? NaN,
       dominantFrequency(this.analyse()) / (sampleInterval * this.spectrumEvery),
+      ...decayAfter(Math.max((arrival ?? NaN) - start, 0)),
     ];
   }
 
   save(): MeasureState {
-    const { peak, crest, squares, count, last, rises, power } = this;
-    return { peak, crest, squares, count, last, rises, power, samples: this.block.subarray(0, this.filled) };
+    const { peak, crest, squares, count, last, rises, power, energies } = this;
+    return { peak, crest, squares, count, last, rises, power, energies, samples: this.block.subarray(0, this.filled) };
   }
 
   restore({ samples, ...gathered }: MeasureState): void {

@@ -15,11 +15,18 @@ import type { Timing } from '../../experiment/timing';
 import { AXES } from '../../schema/fields';
 import type { WaveSettings } from '../schema/experiment';
 import type { FieldMap } from '../schema/outputs';
+import { DECAY_MEASURES } from './decay';
 import { fieldMeasureNames, isMeasured } from './field-measures';
 
 const TIME: ResultColumn = { name: 'time_s', type: 'f64' };
 
-export const PROBE_MEASURES = ['peak_Pa', 'rms_Pa', 'arrival_s', 'frequency_Hz'];
+export const probeMeasures = ({ record }: WaveSettings): string[] => [
+  'peak_Pa',
+  'rms_Pa',
+  'arrival_s',
+  'frequency_Hz',
+  ...(record.reverberation ? DECAY_MEASURES : []),
+];
 
 export interface WaveProbeTable extends ResultTable {
   probes: string[];
@@ -109,7 +116,7 @@ export const waveTables = (settings: WaveSettings): ResultTable[] =>
   [...probeTables(settings), ...fieldTables(settings)].map(({ file, columns }) => ({ file, columns }));
 
 export const waveMeasures = (settings: WaveSettings): string[] => [
-  ...[...settings.probes.keys()].flatMap((name) => PROBE_MEASURES.map((measure) => `${name}.${measure}`)),
+  ...[...settings.probes.keys()].flatMap((name) => probeMeasures(settings).map((measure) => `${name}.${measure}`)),
   ...[...settings.fields].flatMap(([name, field]) =>
     isMeasured(field) ? fieldMeasureNames(settings, name, field) : [],
   ),

@@ -1,5 +1,6 @@
 /** The demands that a scene makes of a grid: its frequencies, and how far they travel before they are recorded. */
 import { endsWhenSteady } from '../../experiment/common-keys';
+import { product } from '../../product';
 import { range } from '../../range';
 import type { Quantity } from '../../schema/fields';
 import { NEGLIGIBLE_DENSITY } from '../fd/homogenise/lumps';
@@ -259,6 +260,16 @@ function exitsOf(scope: WaveScope, geometry: Geometry): number[] {
   });
 }
 
+/** How long the walls of an empty room take to fade its slowest mode, which runs to and fro along one axis. */
+function ringingOf({ medium, isCut }: Geometry, { slowest, leastAdmittances }: MediumExtremes): number {
+  const times = lengthsOf(medium.grid).map((length, axis) => {
+    const echo = product(leastAdmittances.slice(2 * axis, 2 * axis + 2).map((own) => Math.abs(1 - own) / (1 + own)));
+    return ((2 * length) / slowest) * (1 + FADED / Math.abs(Math.log(echo)));
+  });
+  // A wave that meets a wall at a slant loses less than one that meets it head on.
+  return isCut ? Infinity : 2 * Math.max(...times);
+}
+
 function isSingleTone(scopes: WaveScope[], grid: Grid): boolean {
   const { sources, initial } = scopes[0].settings;
   const paths = [...sources.keys()].map((name) => `sources.${name}.signal.frequency`);
@@ -296,7 +307,10 @@ export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes
   // Anything but flat layers of fluid may blur a focus.
   const isClear = geometry.medium.isPiecewiseConstant && regions.every(isLayer);
   const gainOf = (name: string): number => (isClear ? focalGainOf(scopes[0], name, geometry, extremes) : 0);
-  const travel = { direct: timeOver(farthest), echoes: timeOver(crossings * norm(size)) };
+  const travel = {
+    direct: timeOver(farthest),
+    echoes: Math.min(timeOver(crossings * norm(size)), ringingOf(geometry, extremes)),
+  };
   const { duration } = scope.settings;
   const length = duration ? scope.shared(duration) : travel.direct;
   const time = Math.min(closed ? travel.echoes : travel.direct, length);

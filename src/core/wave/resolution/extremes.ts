@@ -10,7 +10,6 @@ import { boundsOf, isEmpty, type Bounds } from '../medium/bounds';
 import { Medium } from '../medium/medium';
 import { MAX_LOSS } from '../medium/relaxation';
 import { SOLIDS, type Stratum } from '../medium/strata';
-import { wallsOf } from '../medium/walls';
 import { scopesByChange, type WaveScope, type WaveSettings } from '../schema/experiment';
 
 /** The extremes of one region over all the points. */
@@ -53,7 +52,8 @@ export interface MediumExtremes {
   leastPower: number;
   /** The greatest coefficient of nonlinearity over the modulus, in 1/Pa. */
   nonlinearity: number;
-  /** The greatest admittance of each side that is a wall, as a share of the medium's own. */
+  /** The least and the greatest admittance of each side, as shares of the medium's own. They are 0 but for walls. */
+  leastAdmittances: number[];
   admittances: number[];
   /** The extremes of each region, by its path. */
   regions: Map<string, RegionExtremes>;
@@ -202,12 +202,12 @@ export function extremesOf(whole: WaveScope, grid: Grid, check?: (medium: Medium
     misfit: 0,
     leastPower: 2,
     nonlinearity: 0,
+    leastAdmittances: [],
     admittances: [],
     regions: new Map(),
     warnings: [],
   };
   const scopes = scopesByChange(whole);
-  const walls = wallsOf(whole.settings, grid.axes.length).flat();
   for (const scope of scopes) {
     const eachDistinct = (keys: string[], visit: (point: number, budget: number) => void): void => {
       const distinct = scope.distinct(...keys);
@@ -221,10 +221,10 @@ export function extremesOf(whole: WaveScope, grid: Grid, check?: (medium: Medium
       const medium = new Medium(scope, point, grid);
       check?.(medium);
       addMedium(medium, budget, extremes);
-      extremes.admittances = medium.admittances
-        .flat()
-        .filter((_, side) => walls[side])
-        .map((own, i) => Math.max(own, extremes.admittances.at(i) ?? 0));
+      medium.admittances.flat().forEach((own, side) => {
+        extremes.leastAdmittances[side] = Math.min(own, extremes.leastAdmittances.at(side) ?? own);
+        extremes.admittances[side] = Math.max(own, extremes.admittances.at(side) ?? own);
+      });
     });
     if (extremes.relaxations > 0 && scope.points.length > 1)
       eachDistinct(mediumKeys(scope.settings, true), (point, budget) =>

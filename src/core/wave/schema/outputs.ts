@@ -115,6 +115,12 @@ export const recordField = {
       help: "A wave has arrived when |p| first reaches this share of the probe's peak.",
       default: 0.1,
     },
+    reverberation: {
+      type: 'flag',
+      label: 'Reverberation',
+      help: "Measures each probe's decay times and clarity.",
+      default: false,
+    },
     format: {
       ...RECORD_FORMAT_FIELD,
       help: 'The kind of file for probes. `npy` is smaller, and quicker to write and read.',

@@ -96,6 +96,7 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
           pick(scope.perPoint(record.arrivalLevel), member),
           plan.sampleEvery,
           spectrumEvery,
+          record.reverberation ? Math.ceil((plan.window[1] - plan.window[0] + 1) / plan.sampleEvery) + 1 : undefined,
         ),
       }));
     });

@@ -5,7 +5,7 @@ import type { Failure } from '../../../core/messages';
 import { latticeOf, type Grid } from '../../../core/wave/grid/grid';
 import type { Lattice } from '../../../core/wave/live';
 import { Settling, type SettlingState } from '../../../core/wave/outputs/settling';
-import { PROBE_MEASURES } from '../../../core/wave/outputs/tables';
+import { probeMeasures } from '../../../core/wave/outputs/tables';
 import type { WavePlan } from '../../../core/wave/plan';
 import type { ToneSteps } from '../../../core/wave/resolution/tone';
 import type { WaveScope } from '../../../core/wave/schema/experiment';
@@ -94,10 +94,11 @@ export class SteadyRecorder implements Recorder<WavePlan, WaveBatch, WaveState> 
 
   /** The window sees no arrival. The checks have shown the frequency to be the tone's, and so few periods would blur it. */
   async measures(): Promise<Float64Array> {
+    const names = probeMeasures(this.scope.settings);
     const all = await this.recorder.measures();
     const own = [...all.subarray(0, all.length / this.plan.members.length)].map((value, i) => {
-      if (i >= this.scope.settings.probes.size * PROBE_MEASURES.length) return value;
-      const measure = PROBE_MEASURES[i % PROBE_MEASURES.length];
+      if (i >= this.scope.settings.probes.size * names.length) return value;
+      const measure = names[i % names.length];
       if (measure === 'arrival_s' || Number.isNaN(value)) return NaN;
       return measure === 'frequency_Hz' ? this.tone.frequency : value;
     });

@@ -57,6 +57,8 @@ class FdDriver {
   private readonly sums = new Float64Array(2);
   /** Where each memory variable begins in the state. */
   private readonly memories: number[];
+  /** Where the medium's nonlinearity begins, if it has any. */
+  private readonly nonlinearity: number | undefined;
   /** The first step and first sample of the batch. */
   private start = 0;
   private firstSample = 0;
@@ -81,6 +83,7 @@ class FdDriver {
     this.memories = fieldsIn(layout).flatMap(({ kind, name }) =>
       kind === 'memory' ? [layout.arrays[name].start] : [],
     );
+    this.nonlinearity = layout.scheme.nonlinear ? layout.arrays.nonlinearity.origin : undefined;
     this.origin = layout.arrays.pressure.origin;
   }
 
@@ -133,7 +136,7 @@ class FdDriver {
     if (isDriven || !staysAtRest(wakeSteps, unit - index, length, index, step)) {
       this.update(member, index, step);
       for (let row = this.firstInjections[unit]; row < this.firstInjections[unit + 1]; row++)
-        this.inject(next, state, row, step);
+        this.inject(next, state, data.medium.start + member * data.medium.step, row, step);
       if (wakeSteps[unit] === NEVER && (isDriven || !this.isSilent(next, index))) wakeSteps[unit] = step + 1;
     }
 
@@ -207,14 +210,18 @@ class FdDriver {
     }
   }
 
-  private inject(pressure: number, state: number, row: number, step: number): void {
-    const { values, sums } = this;
+  private inject(pressure: number, state: number, medium: number, row: number, step: number): void {
+    const { values, sums, nonlinearity } = this;
     const { injections, signals, channels } = this.data;
     const now = (step - this.start) * channels;
     sums[0] = sums[1] = 0;
     for (let entry = injections.start[row]; entry < injections.start[row + 1]; entry++)
       sums[injections.index[entry] & 3] += injections.weight[entry] * signals[now + (injections.index[entry] >> 2)];
-    values[pressure + injections.target[row]] += sums[0];
+    const at = pressure + injections.target[row];
+    // In a nonlinear medium a source adds to q; see `steepenedChange`.
+    if (nonlinearity === undefined) values[at] += sums[0];
+    else
+      values[at] += sums[0] / (1 - values[medium + nonlinearity + injections.target[row]] * (2 * values[at] + sums[0]));
     values[state + injections.target[row]] += sums[1];
     for (const start of this.memories) values[state + start + injections.target[row]] += sums[0];
   }

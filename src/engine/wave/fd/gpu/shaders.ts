@@ -74,6 +74,8 @@ export function printLayout(layout: FdLayout, more: Record<string, Constant>): s
     LAG_VECTOR: vectorOf('lag'),
     DENSITY_VECTORS: dims.map(({ index }) => vectorOf(`density${String(index)}`)),
     STRENGTH_VECTOR: vectorOf('strength0'),
+    NONLINEAR: scheme.nonlinear,
+    NONLINEARITY: VECTOR * vectorOf('nonlinearity'),
     MEMORIES: VECTOR * vectorOf('memory0'),
     ...more,
   };
@@ -142,8 +144,15 @@ function printFields(layout: FdLayout, stored: string): Record<string, string> {
   const loadOf = (field: SchemeField): string =>
     `(*cell).${field.name} = ${layout.arrays[field.name].buffer}${placeOf(field)};`;
   const storeOf = (field: SchemeField): string => `${stored}${placeOf(field)} = cell.${field.name};`;
+  const added: Partial<Record<SchemeField['kind'], string>> = {
+    rate: 'rate',
+    // In a nonlinear medium a source adds to q; see `steepenedChange`.
+    ...(layout.scheme.nonlinear && {
+      pressure: 'pressure / (1 - (*cell).nonlinearity * (2 * (*cell).pressure + pressure))',
+    }),
+  };
   const injectionOf = ({ name, kind }: SchemeField): string =>
-    `(*cell).${name} = select((*cell).${name}, (*cell).${name} + ${kind === 'rate' ? 'rate' : 'pressure'}, here);`;
+    `(*cell).${name} = select((*cell).${name}, (*cell).${name} + ${added[kind] ?? 'pressure'}, here);`;
   const lines = (roles: FieldRole[], print: (field: SchemeField) => string): string =>
     fieldsIn(layout, ...roles)
       .map(print)
