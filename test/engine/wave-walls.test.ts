@@ -5,7 +5,7 @@ import { expectWithin, largest } from '../support/numbers';
 import { loadWaves, pointSource, relativeError, ricker, runWaves, waves } from '../support/wave';
 import { wavelet } from '../support/wave-reference';
 
-const pulse = { kind: 'plane', position: [40], signal: ricker(0.025, { delay: 60 }) };
+const pulse = { kind: 'plane', position: [40], signal: ricker(0.025) };
 
 describe.each(BACK_ENDS)('on $name', (backEnd) => {
   test('a wall sends back (Z − 1)/(Z + 1) of a wave that meets it head on', async () => {
@@ -18,18 +18,31 @@ describe.each(BACK_ENDS)('on $name', (backEnd) => {
         duration: 190,
         boundaries: { 'x-': { impedance: 1 } },
         sources: { pulse },
-        probes: { far: { position: [25] }, near: { position: [0.5] } },
+        probes: { far: { position: [25] }, near: { position: [2.5] } },
         sweep: { 'boundaries.x-.impedance': impedances },
       }),
     );
     impedances.forEach((impedance, point) => {
-      for (const [name, x] of Object.entries({ far: 25, near: 0.5 })) {
+      for (const [name, x] of Object.entries({ far: 25, near: 2.5 })) {
         const echo = (impedance - 1) / (impedance + 1);
-        const exact = results.times().map((t) => wavelet(0.025, 100 - x)(t) + echo * wavelet(0.025, 100 + x)(t));
+        const exact = results.times().map((t) => wavelet(0.025).at(t - 40 + x) + echo * wavelet(0.025).at(t - 40 - x));
         expectWithin(results.trace(name, point), exact, 0.003, `${name}, at ${impedance}`);
       }
     });
   });
+});
+
+test('a chosen grid is right to 1% on the wall itself', async () => {
+  const results = await runWaves(CPU, {
+    ...waves(undefined, { duration: 190, boundaries: { 'x-': { impedance: 3 } }, sources: { pulse } }),
+    grid: { size: [80] },
+    probes: { wall: { position: [0] } },
+  });
+  expectWithin(
+    results.trace('wall'),
+    results.times().map((t) => 1.5 * wavelet(0.025).at(t - 40)),
+    0.01,
+  );
 });
 
 test.each([[[40]], [[14, 12]], [[9, 8, 7]]])('walls keep %j points stable at the longest step', async (points) => {

@@ -2,7 +2,7 @@
 import type { ModelModule, SizeBenchmark } from '../experiment/model-module';
 import { product } from '../product';
 import { range } from '../range';
-import type { JsonObject } from '../schema/fields';
+import { AXES, type JsonObject } from '../schema/fields';
 import { WAVE_EXAMPLES } from './examples';
 import { withoutFormerDefaults } from './former-defaults';
 import { describeShape } from './grid/grid';
@@ -43,7 +43,29 @@ export const waveModule: ModelModule = {
   ],
   keysNote:
     'It shows a grid of three axes; with fewer, positions are shorter and some keys and kinds fall away. [Waves](waves.md) explains the model. A key marked † may vary in space. The amplitude of a surface is in Pa.',
-  labels: { records: ['sources', 'medium.regions'], silentKeys: ['signal'] },
+  labels: {
+    records: ['sources', 'medium.regions'],
+    silentKeys: ['signal'],
+    measures: {
+      ...Object.fromEntries(
+        AXES.flatMap(
+          (axis) =>
+            [
+              [`peak_${axis}`, `peak at ${axis}`],
+              [`width_${axis}`, `−6 dB width in ${axis}`],
+              [`width_3dB_${axis}`, `−3 dB width in ${axis}`],
+            ] as const,
+        ),
+      ),
+      area: '−6 dB area',
+      area_3dB: '−3 dB area',
+      volume: '−6 dB volume',
+      volume_3dB: '−3 dB volume',
+      ...Object.fromEntries(
+        ['isppa', 'ispta', 'edt', 't20', 't30', 'c50', 'c80'].map((name) => [name, name.toUpperCase()]),
+      ),
+    },
+  },
   watch: WAVE_WATCH,
   completeWatch: (_, given) => ({ field: 'pressure', slices: [], volume: false, ...given }),
   examples: WAVE_EXAMPLES,

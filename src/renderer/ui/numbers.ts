@@ -12,6 +12,7 @@ export const clamp = (value: number, least: number, most: number): number => Mat
 
 /** The unit in which values up to this size read best, and its size in the given one. Long times stay in seconds. */
 export function unitFor(size: number, unit: string): { unit: string; factor: number } {
+  if (/^m[23]$/.test(unit) && size < 1e-3) return { unit: `m${unit}`, factor: 0.001 ** Number(unit[1]) };
   if (!PREFIXED.includes(unit) || !Number.isFinite(size) || (unit === 's' && size >= 1)) return { unit, factor: 1 };
   const { prefix, factor } = prefixFor(size);
   return { unit: prefix.replace('µ', 'u') + unit, factor };

@@ -110,11 +110,11 @@ function crossingOf(lines: Float64Array[], from: number, way: number, level: num
   while (outside >= 0 && outside < length && sizeOf(outside) >= level) outside += way;
   if (outside < 0 || outside >= length) return NaN;
   let inside = outside - way;
-  const low = Math.min(inside, outside);
-  const reach = Math.min(lines.length + 1, low + 1, length - 1 - low);
+  const count = Math.min(2 * lines.length + 2, length);
+  const first = Math.min(Math.max(Math.max(inside, outside) - Math.floor(count / 2), 0), length - count);
   for (let halving = 0; halving < 12; halving++) {
     const middle = (inside + outside) / 2;
-    if (sizeAt(lines, low + 1 - reach, 2 * reach, middle) >= level) inside = middle;
+    if (sizeAt(lines, first, count, middle) >= level) inside = middle;
     else outside = middle;
   }
   return (inside + outside) / 2;

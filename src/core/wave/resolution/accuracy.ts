@@ -120,13 +120,13 @@ function outlineError(region: RegionDemand, spacing: number, theta: number): num
 }
 
 /**
- * The error that a wall adds to its echo, and to the pressure between it and the next nodes. It is of first order at a
- * wall that is softer than the medium.
+ * The error that a wall adds to its echo. It is of first order at a wall that is softer than the medium, and for a
+ * source or a probe that is `close` to it.
  */
-function wallError(admittance: number, order: SpatialOrder, theta: number): number {
+function wallError(admittance: number, order: SpatialOrder, theta: number, close: boolean): number {
   const matched = Math.min(admittance, 1);
   const square = order === 2 ? 0.2 * matched + 0.05 * Math.sign(admittance) : 0.055 * matched;
-  return square * theta ** 2 + 0.42 * Math.max(1 - 1 / admittance, 0) * theta;
+  return square * theta ** 2 + (0.42 * Math.max(1 - 1 / admittance, 0) + (close ? 0.25 * matched : 0)) * theta;
 }
 
 function edgeError(region: RegionDemand, scheme: Discretisation, theta: number, isSlow: boolean): number {
@@ -169,7 +169,12 @@ export function expectedError(demands: Demands, scheme: Discretisation): ErrorEs
         ATTENUATION_POWER,
         (demands.singleTone ? 0 : 0.35) * extremes.misfit * Math.min(extremes.damping[1] * travel, 2),
       ],
-      ['boundaries', over((omega) => wallError(Math.max(0, ...extremes.admittances), order, thetaOf(omega)))],
+      [
+        'boundaries',
+        over((omega) =>
+          wallError(Math.max(0, ...extremes.admittances), order, thetaOf(omega), demands.wallClearance < 2 * spacing),
+        ),
+      ],
       ['probes', nearest < 3 * spacing ? 0.1 : 0],
     ]);
     const edges = regions.map((region) => {

@@ -73,6 +73,8 @@ export interface Demands {
   reflection: number;
   /** The distance in metres from a point source to the nearest probe that is not on it. */
   nearest: number;
+  /** The distance in metres from a wall that absorbs to the nearest source or probe. */
+  wallClearance: number;
   regions: RegionDemand[];
   /** The spectrum in space of a background that is given by formulas, relative to its own size. */
   texture: SpectralLine[];
@@ -260,6 +262,18 @@ function exitsOf(scope: WaveScope, geometry: Geometry): number[] {
   });
 }
 
+function wallClearanceOf(scopes: WaveScope[], size: number[], { admittances }: MediumExtremes): number {
+  const { sources, probes } = scopes[0].settings;
+  const positions = [...[...sources.values()].map(({ position }) => position), ...[...probes.values()].flatMap(endsOf)];
+  const gaps = admittances.flatMap((admittance, side) =>
+    (admittance > 0 ? positions : []).map((position) => {
+      const [least, most] = rangeOf(scopes, position[side >> 1]);
+      return side % 2 === 0 ? least : size[side >> 1] - most;
+    }),
+  );
+  return Math.min(...gaps);
+}
+
 /** How long the walls of an empty room take to fade its slowest mode, which runs to and fro along one axis. */
 function ringingOf({ medium, isCut }: Geometry, { slowest, leastAdmittances }: MediumExtremes): number {
   const times = lengthsOf(medium.grid).map((length, axis) => {
@@ -329,6 +343,7 @@ export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes
     // In an open grid an echo has also spread further than the direct wave.
     reflection: closed || size.length === 1 ? strongest : strongest / 2,
     nearest,
+    wallClearance: wallClearanceOf(scopes, size, extremes),
     regions,
     texture: background.flatMap((profile) => (profile.bounds ? [] : spatialLines(profile, grid, 1 / 64))),
   };
