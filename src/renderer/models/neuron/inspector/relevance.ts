@@ -36,7 +36,8 @@ export function choicesAt(path: string): string[] | undefined {
   if (/^cell\.regions\.\w+\.(gmax|reversal)\.\+$/.test(key)) return [...cell.channels.keys()];
   if (/^cell\.regions\.\w+\.mechanisms\.\+$/.test(key)) return [...cell.mechanisms.keys()];
   if (key.endsWith('.ions.+')) return ionsOf(population);
-  if (/^cell\.regions\.\w+\.group$|^(cell\.mechanisms\.\w+\.)?branch$/.test(key)) return groupsOf(population);
+  if (/^cell\.regions\.\w+\.group$/.test(key)) return groupsOf(population);
+  if (/^(cell\.mechanisms\.\w+\.)?branch$/.test(key)) return compartmentsOf(currentScope(), population)?.branches;
   if (/^cell\.morphology\.branches\.\w+\.parent$/.test(key))
     return groupsOf(population).filter((branch) => branch !== rest[3]);
   if (key === 'sites.region') return [...cell.regions.keys()];
@@ -49,8 +50,8 @@ export function choicesAt(path: string): string[] | undefined {
 function hidesPlace(owner: string, key: string, { morphology }: Cell): boolean {
   const given = (other: string): boolean => filledAt(`${owner}.${other}`) !== undefined;
   if (!morphology || [...OUTSIDE, 'sites'].some(given)) return true;
-  if (key === 'branch') return morphology.kind !== 'tree';
-  if (key === 'node' && ['cable', 'tree'].includes(morphology.kind)) return true;
+  if (key === 'branch') return !['tree', 'swc', 'neurolucida'].includes(morphology.kind) || given('node');
+  if (key === 'node' && (['cable', 'tree'].includes(morphology.kind) || given('branch'))) return true;
   return morphology.kind !== 'neuroml' && given(key === 'at' ? 'node' : 'at');
 }
 
