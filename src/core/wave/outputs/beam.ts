@@ -1,6 +1,7 @@
 /** Finds the peak of a field, with its place and its extent, between the nodes of the grid. */
 import { product } from '../../product';
 import { range } from '../../range';
+import type { Floats } from '../math/floats';
 import { lagrangeWeights, type FieldBox } from './field-box';
 
 /** Gives the values in a part of the field's box, with the last axis fastest: one array, or the two of a phasor. */
@@ -34,20 +35,25 @@ export class PeakSearch {
   private seen = 0;
   private readonly histogram = new Uint32Array(2 ** (31 - BIN_SHIFT));
 
-  add(sizes: ArrayLike<number>): void {
-    const { histogram, seen } = this;
-    let { greatest, index } = this;
+  /** Says whether all the sizes are numbers. */
+  add(sizes: Floats): boolean {
+    const { histogram } = this;
+    let { greatest } = this;
+    let least = 0.49 * greatest;
     for (let i = 0; i < sizes.length; i++) {
       const size = sizes[i];
-      if (!(size > 0.49 * greatest)) continue;
+      if (size <= least) continue;
       if (size > greatest) {
         greatest = size;
-        index = seen + i;
-      }
+        least = 0.49 * size;
+        this.index = this.seen + i;
+      } else if (Number.isNaN(size)) return false;
       float[0] = size;
       histogram[bits[0] >>> BIN_SHIFT]++;
     }
-    Object.assign(this, { greatest, index, seen: seen + sizes.length });
+    this.greatest = greatest;
+    this.seen += sizes.length;
+    return true;
   }
 
   countAbove(level: number): number {

@@ -13,9 +13,9 @@ import type { WaveSolver } from '../solver/solver';
 /** A box of a field, for a range of members. */
 export type FieldPiece = FieldBox & Pick<Hyperslab, 'firstMember' | 'members'>;
 
-function raisePeaks(peaks: Floats, pressures: Floats, sign: number): void {
+function raisePeaks(peaks: Floats, pressures: Floats): void {
   for (let i = 0; i < peaks.length; i++) {
-    const size = sign === 0 ? Math.abs(pressures[i]) : sign * pressures[i];
+    const size = Math.abs(pressures[i]);
     // `Math.max` is slow, and is needed only for a new peak or a NaN.
     if (!(size <= peaks[i])) peaks[i] = Math.max(peaks[i], size);
   }
@@ -97,7 +97,8 @@ export class FieldReader {
     const read = (array: Hyperslab['field']): Promise<Floats> =>
       solver.read({ field: array, lattice, firstMember, members });
     const [values, last] = await Promise.all([read(arrays[0]), weight > 0 && read('pressure')]);
-    if (field.kind === 'peak' && last) raisePeaks(values, last, field.sign === 'negative' ? -1 : field.sign ? 1 : 0);
+    if (field.kind === 'peak' && last)
+      raisePeaks(values, field.sign ? last.map((p) => (p < 0 === (field.sign === 'negative') ? p : 0)) : last);
     if (field.kind === 'rms' && last) addSquares(values, last, weight);
     if (field.kind !== 'amplitude') return [field.kind === 'rms' ? values.map(Math.sqrt) : values];
 

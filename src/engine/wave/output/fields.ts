@@ -18,7 +18,7 @@ import type { Output } from '../../solver';
 import { HYPERSLAB_LENGTH } from '../method/hyperslab';
 import type { WaveSolver } from '../solver/solver';
 import { FieldReader, type FieldPiece } from './field-reader';
-import { overflows } from './overflow';
+import { isBounded, overflows } from './overflow';
 
 interface FieldOutput extends ReturnType<typeof readingsOf> {
   name: string;
@@ -158,13 +158,15 @@ export class FieldWriter {
         const member = piece.firstMember + i;
         const own = parts.map((values) => values.subarray(i * length, (i + 1) * length));
         const columns = field.kind === 'amplitude' ? polarOf(own, hasPhase(field)) : own;
-        if (overflows(columns[0], 0, length)) this.diverge(member, step);
+        if (isMeasured(field)) search ??= new PeakSearch();
+        const isSound = search
+          ? search.add(columns[0]) && isBounded(search.greatest)
+          : !overflows(columns[0], 0, length);
+        if (!isSound) this.diverge(member, step);
         written.push({ point: this.scope.points[member], columns });
         this.writeArrays(wanted, written[i], step === wanted.first && done === 0, output);
         done = (done + length) % nodes;
-        if (!isMeasured(field)) continue;
-        (search ??= new PeakSearch()).add(columns[0]);
-        if (done > 0) continue;
+        if (!isMeasured(field) || !search || done > 0) continue;
         const again: PartsReader = async ({ first, count }) => {
           await idle;
           const place = first.map((node, axis) => box.first[axis] + node);
