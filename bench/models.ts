@@ -16,7 +16,11 @@ const TREE = { branches: 127, compartments: 6, dt: 0.025, duration: 1000, curren
 async function squidFromFile(device: string): Promise<void> {
   const [size, duration] = device === 'cpu' ? [10_000, 200] : [1_000_000, 2000];
   const secondsOf = (cell: Json) => async () => {
-    const experiment = { ...cellsFor(size, duration), populations: { cells: { size, cell } }, record: { spikes: false } };
+    const experiment = {
+      ...cellsFor(size, duration),
+      populations: { cells: { size, cell } },
+      record: { spikes: false },
+    };
     return (await wholeRun(experiment, device, { threads: 1 })).solveSeconds;
   };
   const { preset, file } = await inTurns({ preset: secondsOf('squid'), file: secondsOf(FROM_FILE) });

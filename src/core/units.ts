@@ -2,7 +2,7 @@
 /** Powers of metre, kilogram, second, ampere, degree Celsius, degree of angle, decibel and molar. */
 export type UnitDimension = readonly number[];
 
-/** Every unit is a power of ten times its SI unit, which lets conversions be exact in decimal. */
+/** Every unit is a power of ten times its SI unit. That is a whole one but for the neper, so conversions are exact in decimal. */
 export interface Unit {
   dimension: UnitDimension;
   power: number;
@@ -33,6 +33,7 @@ const PLAIN = new Map([
   ['degC', base(0, 0, 0, 0, 1)],
   ['deg', base(0, 0, 0, 0, 0, 1)],
   ['dB', base(0, 0, 0, 0, 0, 0, 1)],
+  ['Np', { ...base(0, 0, 0, 0, 0, 0, 1), power: Math.log10(20 / Math.LN10) }],
   ['mM', { ...MOLAR, power: -3 }],
   ['uM', { ...MOLAR, power: -6 }],
   ['nM', { ...MOLAR, power: -9 }],
@@ -51,6 +52,7 @@ const KINDS: [unit: string, kind: string][] = [
   ['Pa*m', 'a pressure times a length'],
   ['Pa/m', 'a pressure per length'],
   ['dB/m', 'an attenuation'],
+  ['dB/m/Hz', 'an attenuation per frequency'],
   ['V', 'a voltage'],
   ['V/m', 'an electric field'],
   ['A', 'a current'],

@@ -11,6 +11,7 @@ export interface FileLimit {
 export const LIMITS = {
   table: { bytes: 64e6, kind: 'a text table', remedy: 'Keep fewer rows or columns, or save an array as .npy.' },
   array: { bytes: 2e9, kind: 'an array', remedy: 'Use a smaller type of number, or a coarser array.' },
+  sound: { bytes: 64e6, kind: 'a WAV file', remedy: 'Keep a shorter part, or fewer channels.' },
   mechanism: { bytes: 1e6, kind: 'an NMODL file', remedy: 'Keep one mechanism in it.' },
 } satisfies Record<string, FileLimit>;
 

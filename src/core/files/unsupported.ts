@@ -18,7 +18,12 @@ const UNSUPPORTED: [kind: string, magics: string[], extensions: string[], remedy
   ['a MATLAB .mat file', ['MATLAB 5', 'MATLAB 7'], ['mat'], AS_DATA],
   ['an HDF5 file', ['\x89HDF'], ['h5', 'hdf5'], AS_DATA],
   ['a medical image', ['NRRD0'], ['nii', 'nrrd', 'dcm', 'mha', 'mhd'], AS_DATA],
-  ['a sound or media file', ['RIFF', 'fLaC', 'OggS'], ['wav', 'flac', 'mp3'], AS_DATA],
+  [
+    'a sound or media file',
+    ['RIFF', 'fLaC', 'OggS'],
+    ['wav', 'flac', 'mp3'],
+    'A signal may be a file that ends in .wav.',
+  ],
   ['a zip archive, as .npz and .xlsx files are', ['PK\x03\x04'], ['zip'], AS_DATA],
   ['compressed with gzip', ['\x1f\x8b\x08\x00', '\x1f\x8b\x08\x08'], ['gz'], 'Unpack it first.'],
 ];

@@ -131,7 +131,11 @@ export const spikingSynapses = {
   },
 } as const;
 
-const { q10: _, ...gateFields } = gate.fields;
+/** A synapse has no temperature of its own, so its gate has no Q10. */
+const gateFields = Object.fromEntries(Object.entries(gate.fields).filter(([key]) => key !== 'q10')) as Omit<
+  typeof gate.fields,
+  'q10'
+>;
 
 export const gradedSynapse = {
   type: 'object',

@@ -72,7 +72,8 @@ export function planProbe(scope: NeuronScope, name: string, probe: NeuronProbe):
 }
 
 /** The taps of all cells have a set for each position, sums over the same lanes share one, and the rest have one together. */
-const setKey = ({ lanes, position, sum }: Tap): string => (!lanes ? `at ${position}` : sum ? lanes.join() : 'listed');
+const setKey = ({ lanes, position, sum }: Tap): string =>
+  !lanes ? `at ${String(position)}` : sum ? lanes.join() : 'listed';
 
 export interface ProbedLanes {
   points: number;

@@ -9,13 +9,15 @@ import { readEach } from '../schema/reader';
 import { EPSILON, type Grid } from './grid/grid';
 import { minus, norm } from './math/vectors';
 import { analysedFrequencies } from './outputs/field-measures';
+import { probeCount, probeOutlines } from './outputs/probe-places';
 import { readingsOf, waveArrays } from './outputs/tables';
 import type { WaveScope, WaveSettings } from './schema/experiment';
-import { endsOf } from './schema/outputs';
+import type { WaveProbe } from './schema/outputs';
 import type { WaveSource } from './schema/sources';
 import { surfaceOf, type Surface } from './sources/surfaces';
 
 const MAX_ARRAY_FILES = 100_000;
+const MAX_POSITIONS = 100_000;
 const MAX_MACROCELLS = 512;
 
 const everyValue = (scope: WaveScope, quantity: Quantity): Iterable<number> => {
@@ -78,6 +80,37 @@ function checkSources(scope: WaveScope, grid: Grid): void {
       if (source.kind !== 'point') checkSurface(source, surfaceOf(source, at, grid), grid, `sources.${name}`);
     }
   });
+}
+
+export function checkPositionCount(scope: WaveScope): void {
+  let count = 0;
+  for (const [name, probe] of scope.settings.probes)
+    if ((count += probeCount(scope, name, probe)) > MAX_POSITIONS)
+      refuse(
+        `probes.${name}`,
+        `This brings the positions to ${formatCount(count)}. The limit is ${formatCount(MAX_POSITIONS)}.`,
+      );
+}
+
+function checkProbe(scope: WaveScope, grid: Grid, name: string, probe: WaveProbe): void {
+  if (probe.kind !== 'ring' && probe.kind !== 'table') {
+    for (const place of probe.kind === 'point' ? [probe.position] : [probe.from, probe.to])
+      checkInside(scope, grid, place);
+    return;
+  }
+  const isOutside = (x: number, axis: number): boolean =>
+    x / grid.spacing < -EPSILON || x / grid.spacing > grid.axes[axis].nodes - 1 + EPSILON;
+  for (const places of probeOutlines(scope, name, probe)) {
+    const index = places.findIndex((place) => place.some(isOutside));
+    if (index < 0) continue;
+    const place = places[index].map((x) => formatNumber(x, 6)).join(', ');
+    if (probe.kind === 'ring')
+      refuse(probe.radius.path, `The ring leaves the grid at (${place}) m. Narrow it, or move it.`);
+    refuse(
+      `probes.${name}.file`,
+      `Position ${index} lies outside the grid, at (${place}) m. If the file is not in metres, give its unit in "columns", as in {"x (mm)": 1}.`,
+    );
+  }
 }
 
 function checkFields(scope: WaveScope, timing: Timing): void {
@@ -151,9 +184,7 @@ export function checkPhysics(settings: WaveSettings): void {
 
 export function checkScene(scope: WaveScope, grid: Grid, timing: Timing, window: [number, number]): void {
   checkSources(scope, grid);
-  readEach(scope.settings.probes.values(), (probe) => {
-    for (const position of endsOf(probe)) checkInside(scope, grid, position);
-  });
+  readEach(scope.settings.probes, ([name, probe]) => checkProbe(scope, grid, name, probe));
   checkFields(scope, timing);
   checkAmplitudes(scope, timing, window);
 }

@@ -1,5 +1,6 @@
 /** The wave model's entry in the registry. */
 import type { ModelModule, SizeBenchmark } from '../experiment/model-module';
+import { WAV } from '../files/wav';
 import { product } from '../product';
 import { range } from '../range';
 import { AXES, type JsonObject } from '../schema/fields';
@@ -66,6 +67,7 @@ export const waveModule: ModelModule = {
       ),
     },
   },
+  formats: [WAV],
   watch: WAVE_WATCH,
   completeWatch: (_, given) => ({ field: 'pressure', slices: [], volume: false, ...given }),
   examples: WAVE_EXAMPLES,

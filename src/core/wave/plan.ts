@@ -5,28 +5,27 @@
 import type { Precision } from '../experiment/experiment';
 import type { ValueAt } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
-import { range } from '../range';
 import { earlierOf, hasHistory } from './dg/history';
 import { emitStages } from './dg/runge-kutta';
 import { elementPointWeights, elementProbeWeights, elementSurfaceWeights } from './dg/weights';
 import { Coefficients } from './fd/coefficients';
 import { surfaceWeights } from './fd/surface-weights';
 import { pointWeights, probeWeights } from './fd/weights';
-import { isSealed, type Grid } from './grid/grid';
+import { isSealed } from './grid/grid';
 import { isZero, profileOf, type SpatialProfile } from './grid/profile';
 import type { CellWeights, SourceTarget } from './grid/weights';
 import type { Lattice, WaveField } from './live';
 import type { Floats } from './math/floats';
-import { between, type Vector } from './math/vectors';
+import type { Vector } from './math/vectors';
 import { sharedFrequency } from './medium/absorption';
 import { Medium } from './medium/medium';
 import { pmlTuningOf, stretchTime, type PmlTuning } from './medium/pml';
 import { analysedFrequencies } from './outputs/field-measures';
+import { probeCount, probePlaces } from './outputs/probe-places';
 import { fingerprintOf, type PlanCache } from './plan-cache';
 import { mediumKeys } from './resolution/extremes';
 import type { WaveResources } from './resources';
 import type { WaveScope } from './schema/experiment';
-import { endsOf, type WaveProbe } from './schema/outputs';
 import type { WaveSource } from './schema/sources';
 import { timeCorrection } from './scheme/scheme';
 import { emittedBy, type SourceChannel } from './sources/channel';
@@ -78,13 +77,6 @@ export const sharesMedium = ({ members }: WavePlan): boolean =>
     ({ medium, stretch, analysed }) =>
       medium === members[0].medium && stretch === members[0].stretch && analysed.join() === members[0].analysed.join(),
   );
-
-/** The positions of a probe, in spacings. */
-export function placesOf(probe: WaveProbe, at: ValueAt, { spacing }: Grid): Vector[] {
-  const [from, to] = endsOf(probe).map((end) => end.map((quantity) => at(quantity) / spacing));
-  if (probe.kind === 'point') return [from];
-  return range(at(probe.count)).map((i, _, { length }) => between(from, to, i / (length - 1)));
-}
 
 function emittersOf(
   source: WaveSource,
@@ -155,7 +147,8 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
   const reusing = <T>(key: () => string, make: () => T): T => (watched ? watched.cache.get(key(), make) : make());
   const positionsAt = memoised([scope.keyOf('medium', 'boundaries', 'probes')], (point) => {
     const places =
-      watched?.places ?? [...settings.probes.values()].flatMap((probe) => placesOf(probe, scope.at(point), grid));
+      watched?.places ??
+      [...settings.probes].flatMap(([name, probe]) => probePlaces(scope, point, name, probe, grid.spacing));
     return places.map((place) =>
       reusing(
         () => place.join(),
@@ -220,9 +213,7 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
     steps: tone && !watched ? window[1] : steps,
     sampleEvery: resources.measureEvery,
     rowEvery: resources.sampleEvery,
-    probeWidths: watched
-      ? []
-      : [...settings.probes.values()].map((probe) => (probe.kind === 'line' ? scope.shared(probe.count) : 1)),
+    probeWidths: watched ? [] : [...settings.probes].map(([name, probe]) => probeCount(scope, name, probe)),
     grid,
     scheme,
     sealed: !scheme.dg && (scheme.gated || isSealed(settings, grid)),

@@ -3,16 +3,17 @@ import { VALUE_BYTES } from '../experiment/experiment';
 import type { ResourceEstimate } from '../experiment/model';
 import { snap } from '../experiment/scope';
 import { samplesIn, type Timing } from '../experiment/timing';
-import { formatCount, formatNumber, formatQuantity, formatScaled, roundDown } from '../format';
+import { formatNumber, formatQuantity, formatScaled, roundDown } from '../format';
 import { refuse, type Problem } from '../problem';
 import { product } from '../product';
-import { checkPhysics, checkScene, macrocellsAsked } from './checks';
+import { checkPhysics, checkPositionCount, checkScene, macrocellsAsked } from './checks';
 import { cellCount, describeShape, nodesInCell, type Grid } from './grid/grid';
 import { isNonlinear } from './medium/harmonics';
 import { SOLIDS } from './medium/strata';
 import { DECAY_BINS } from './outputs/decay';
 import { fieldBoxOf } from './outputs/field-box';
 import { measureStride, spectrumSamples, spectrumStride } from './outputs/measures';
+import { probeCount } from './outputs/probe-places';
 import { hasPhase, isWrittenAs, readingsOf } from './outputs/tables';
 import { hasHighContrast } from './resolution/extremes';
 import { resolutionOf, type WaveResolution } from './resolution/resolution';
@@ -39,7 +40,6 @@ export interface WaveResources extends ResourceEstimate {
 
 /** This is more than any one device holds. A device's own limit is checked when it is chosen. */
 const MAX_MEMORY_BYTES = 2 ** 38;
-const MAX_POSITIONS = 100_000;
 /** Past this many steps, a running mean in float32 drifts by more than about 0.1%. */
 const RMS_STEPS = 1e6;
 
@@ -126,15 +126,11 @@ function outputOf(
   let sampleWidth = 0;
   let rowBytes = 0;
   for (const [name, probe] of scope.settings.probes) {
-    const count = probe.kind === 'line' ? scope.shared(probe.count) : 1;
-    const beginsRow = probe.kind === 'line' || sampleWidth === 0;
+    const count = probeCount(scope, name, probe);
+    const beginsRow = probe.kind !== 'point' || sampleWidth === 0;
     if (scope.settings.record.format === 'npy') rowBytes += count * word + (beginsRow ? 12 : 0);
     else rowBytes += count * (digits + (beginsRow ? 16 : 0));
-    if ((sampleWidth += count) > MAX_POSITIONS)
-      refuse(
-        `probes.${name}`,
-        `This brings the positions to ${formatCount(sampleWidth)}. The limit is ${formatCount(MAX_POSITIONS)}.`,
-      );
+    sampleWidth += count;
   }
   let sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
   for (const field of scope.settings.fields.values()) {
@@ -150,6 +146,7 @@ function outputOf(
 export function waveResources(scope: WaveScope): WaveResources {
   const { precision, probes, order, dt, record, grid: given } = scope.settings;
   checkPhysics(scope.settings);
+  checkPositionCount(scope);
   const resolution = resolutionOf(scope);
   const { grid, timing, demands, expected } = resolution;
   const word = VALUE_BYTES[precision];

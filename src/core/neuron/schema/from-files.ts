@@ -71,5 +71,5 @@ export function schemaWithFiles(raw: JsonObject, inputs: Inputs): ObjectField | 
         default: undefined,
       }));
   });
-  return mechanisms.length + synapses.length > 0 ? (schema as ObjectField) : undefined;
+  return mechanisms.length + synapses.length > 0 ? schema : undefined;
 }

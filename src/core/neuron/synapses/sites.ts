@@ -86,10 +86,8 @@ export function sitesOf(scope: NeuronScope, input: SynapticInput, point = 0): In
 /** Lists the keys on which an input's sites depend. */
 export function sitePaths({ keys, path, target }: SynapticInput): string[] {
   const cell = `populations.${target}.cell`;
-  const region =
-    keys.sites?.region === undefined
-      ? []
-      : ['from', 'to'].map((edge) => `${cell}.regions.${keys.sites?.region}.${edge}`);
+  const name = keys.sites?.region;
+  const region = name === undefined ? [] : ['from', 'to'].map((edge) => `${cell}.regions.${name}.${edge}`);
   return keys.sites ? [`${cell}.morphology`, ...region] : [`${path}.at`, `${path}.node`];
 }
 

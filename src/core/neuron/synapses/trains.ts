@@ -35,7 +35,7 @@ export function checkTrain(
     if (listed && row >= 0)
       refuse(
         `${path}.file`,
-        `Cannot use ${quote(train.file)}. Line ${listed.lines[row]}: the ${key} count from 0 to ${formatCount(counts[key] - 1)}, so there is no ${listed[key]?.[row]}.`,
+        `Cannot use ${quote(train.file)}. Line ${listed.lines[row]}: the ${key} count from 0 to ${formatCount(counts[key] - 1)}, so there is no ${String(listed[key]?.[row])}.`,
       );
   }
 }

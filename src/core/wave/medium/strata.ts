@@ -67,6 +67,7 @@ export function strataOf(scope: WaveScope, point: number, grid: Grid): Stratum[]
       const quantity = given[property];
       if (quantity) stratum[property] = profileOf(scope, point, grid, quantity);
     }
+    if (given.attenuation?.unit === 'dB/cm/MHz') return { ...stratum, reference: 1e6 };
     const typical = ownValue(MATERIAL_LOSSES, given.material);
     if (typical === undefined || given.attenuation) return stratum;
     const attenuation = constantProfile({ path: `${path}.material`, unit: 'dB/cm', field: ATTENUATION }, typical);

@@ -30,7 +30,7 @@ export const probeMeasures = ({ record }: WaveSettings): string[] => [
 
 export interface WaveProbeTable extends ResultTable {
   probes: string[];
-  /** One row for each position of a line, in place of one column for each probe. */
+  /** One row for each position of a probe, in place of one column for each probe. */
   byPosition: boolean;
 }
 
@@ -40,8 +40,8 @@ const pressure = (name: string, { precision }: WaveSettings): ResultColumn => ({
 });
 
 export function probeTables(settings: WaveSettings): WaveProbeTable[] {
-  const [points, lines] = ['point', 'line'].map((wanted) =>
-    [...settings.probes].filter(([, { kind }]) => kind === wanted).map(([name]) => name),
+  const [points, lines] = [true, false].map((wanted) =>
+    [...settings.probes].filter(([, { kind }]) => (kind === 'point') === wanted).map(([name]) => name),
   );
   const columns = [POINT, TIME, ...points.map((name) => pressure(name, settings))];
   return [

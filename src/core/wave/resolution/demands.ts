@@ -12,8 +12,8 @@ import { Geometry, type MaterialSpan } from '../medium/geometry';
 import { isNonlinear } from '../medium/harmonics';
 import { Medium } from '../medium/medium';
 import { SOLIDS } from '../medium/strata';
+import { probeOutlines } from '../outputs/probe-places';
 import { scopesByChange, type WaveScope } from '../schema/experiment';
-import { endsOf } from '../schema/outputs';
 import type { WaveSource } from '../schema/sources';
 import { spatialLines, type SpectralLine } from '../sources/band';
 import { signalOf } from '../sources/signals';
@@ -104,6 +104,21 @@ function rangeOf(scopes: WaveScope[], quantity: Quantity): [number, number] {
   return [least, most];
 }
 
+/** Gives the span along each axis of every position that bounds a probe, over all points and changes. */
+function probeBoxes(scopes: WaveScope[]): [number, number][][] {
+  return [...scopes[0].settings.probes].flatMap(([name, probe]) => {
+    const outlines = scopes.flatMap((scope) => probeOutlines(scope, name, probe));
+    return outlines[0].map((first, index) =>
+      first.map((x, axis) =>
+        outlines.reduce<[number, number]>(
+          ([least, most], places) => [Math.min(least, places[index][axis]), Math.max(most, places[index][axis])],
+          [x, x],
+        ),
+      ),
+    );
+  });
+}
+
 /**
  * The longest straight distance from a source to anything recorded, and the shortest from a point source to a probe.
  */
@@ -111,7 +126,7 @@ function distancesOf(scopes: WaveScope[], size: number[], everywhere: boolean): 
   const { sources, probes, fields } = scopes[0].settings;
   const boxOf = (position: readonly Quantity[]): [number, number][] =>
     position.map((quantity) => rangeOf(scopes, quantity));
-  const heard = [...probes.values()].flatMap(endsOf).map(boxOf);
+  const heard = probeBoxes(scopes);
   let farthest = 0;
   let nearest = Infinity;
   for (const { kind, position } of sources.values()) {
@@ -263,15 +278,16 @@ function exitsOf(scope: WaveScope, geometry: Geometry): number[] {
 }
 
 function wallClearanceOf(scopes: WaveScope[], size: number[], { admittances }: MediumExtremes): number {
-  const { sources, probes } = scopes[0].settings;
-  const positions = [...[...sources.values()].map(({ position }) => position), ...[...probes.values()].flatMap(endsOf)];
-  const gaps = admittances.flatMap((admittance, side) =>
-    (admittance > 0 ? positions : []).map((position) => {
-      const [least, most] = rangeOf(scopes, position[side >> 1]);
-      return side % 2 === 0 ? least : size[side >> 1] - most;
-    }),
+  if (!admittances.some(Boolean)) return Infinity;
+  const sources = [...scopes[0].settings.sources.values()].map(({ position }) =>
+    position.map((x) => rangeOf(scopes, x)),
   );
-  return Math.min(...gaps);
+  const gapOf = (box: [number, number][], side: number): number =>
+    side % 2 === 0 ? box[side >> 1][0] : size[side >> 1] - box[side >> 1][1];
+  return [...sources, ...probeBoxes(scopes)].reduce(
+    (least, box) => Math.min(least, ...admittances.flatMap((own, side) => (own > 0 ? gapOf(box, side) : []))),
+    Infinity,
+  );
 }
 
 /** How long the walls of an empty room take to fade its slowest mode, which runs to and fro along one axis. */

@@ -3,7 +3,6 @@ import type { Quantity } from '../../schema/fields';
 import { between, distanceBetween, dot, minus, type Vector } from '../math/vectors';
 import type { Geometry } from '../medium/geometry';
 import type { WaveScope } from '../schema/experiment';
-import { endsOf } from '../schema/outputs';
 import { signalOf } from '../sources/signals';
 import type { MediumExtremes } from './extremes';
 
@@ -40,9 +39,12 @@ export function focalGainOf(scope: WaveScope, name: string, geometry: Geometry, 
   const focus = placeOf(source.focus);
   const { frequency } = signalOf(scope, 0, source.signal);
   const wavenumber = (2 * Math.PI * frequency * spacing) / geometry.materialAt(bottom).speed;
+  const segments = [...probes.values()].flatMap((probe) =>
+    probe.kind === 'line' ? [[probe.from, probe.to]] : probe.kind === 'point' ? [[probe.position]] : [],
+  );
   const isRecorded =
     (fields.size > 0 && focus.every((x, axis) => x >= 0 && x <= axes[axis].nodes - 1)) ||
-    [...probes.values()].some((probe) => wavenumber * distanceToSegment(focus, endsOf(probe).map(placeOf)) < 1);
+    segments.some((ends) => wavenumber * distanceToSegment(focus, ends.map(placeOf)) < 1);
   if (!isRecorded) return 0;
   const radius = distanceBetween(bottom, focus);
   const depth = radius - Math.sqrt(Math.max(radius ** 2 - (scope.shared(source.diameter) / spacing / 2) ** 2, 0));

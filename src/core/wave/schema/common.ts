@@ -1,7 +1,19 @@
 /** Fields from which the keys of a wave experiment are built. */
 import { AXES, type Field, type NumberField } from '../../schema/fields';
 
-export const DEFAULT_UNITS = ['m', 's', 'Hz', 'm/s', 'kg/m3', 'Pa', 'Pa*m', 'Pa/m', 'dB/cm', 'deg'] as const;
+export const DEFAULT_UNITS = [
+  'm',
+  's',
+  'Hz',
+  'm/s',
+  'kg/m3',
+  'Pa',
+  'Pa*m',
+  'Pa/m',
+  'dB/cm',
+  'dB/cm/MHz',
+  'deg',
+] as const;
 
 export const PLAIN = { type: 'number', units: [''], min: -1e30, max: 1e30 } as const;
 export const COORDINATE = { type: 'number', units: ['m'], min: -1e9, max: 1e9 } as const;

@@ -8,8 +8,8 @@ export const DEFAULT_DENSITY = 1000;
 export const ATTENUATION = {
   type: 'number',
   label: 'Attenuation',
-  help: "Loss of amplitude at `referenceFrequency`. A material's own is that at 1 MHz.",
-  units: ['dB/cm'],
+  help: "Loss of amplitude at `referenceFrequency`. A material's own, or one in dB/cm/MHz, is that at 1 MHz.",
+  units: ['dB/cm', 'dB/cm/MHz'],
   min: 0,
   max: 1e9,
 } as const;

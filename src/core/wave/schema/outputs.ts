@@ -1,13 +1,23 @@
 import { RECORD_FORMAT_FIELD } from '../../experiment/common-keys';
-import type { Field, Quantity, ValueOf } from '../../schema/fields';
-import { alongAxes, COORDINATE, FREQUENCY, PLAIN, position, TIME } from './common';
+import { columnsField } from '../../schema/data-file';
+import type { Field, ValueOf } from '../../schema/fields';
+import { alongAxes, COORDINATE, FREQUENCY, LENGTH, onlyIf, PLAIN, position, TIME } from './common';
 
 export function probeField(dimensions: number) {
+  const count = {
+    ...PLAIN,
+    min: 2,
+    max: 10_000,
+    integer: true,
+    structural: true,
+    label: 'Count',
+    help: 'How many.',
+  } as const;
   return {
     type: 'variant',
     defaultKind: 'point',
     label: 'Probe',
-    help: 'Records the pressure.',
+    help: 'Records the pressure. Any kind but a point is written to `probes/NAME.csv`.',
     variants: {
       point: {
         type: 'object',
@@ -18,11 +28,51 @@ export function probeField(dimensions: number) {
       line: {
         type: 'object',
         label: 'Line',
-        help: 'Evenly spaced positions, written to `probes/NAME.csv`.',
+        help: 'Evenly spaced positions.',
         fields: {
           from: position(dimensions, 'From', 'The first position.'),
           to: position(dimensions, 'To', 'The last position.'),
-          count: { ...PLAIN, min: 2, max: 10_000, integer: true, structural: true, label: 'Count', help: 'How many.' },
+          count,
+        },
+      },
+      ...onlyIf(dimensions > 1, {
+        ring: {
+          type: 'object',
+          label: 'Ring',
+          help: 'Positions evenly around a circle. They start along x and turn toward y, or as x and y turn into the other axes.',
+          fields: {
+            center: position(dimensions, 'Center', 'The middle.'),
+            radius: { ...LENGTH, label: 'Radius', help: 'The radius.' },
+            count,
+            ...onlyIf(dimensions > 2, {
+              axis: {
+                type: 'choice',
+                label: 'Axis',
+                help: 'The axis that passes through it.',
+                options: ['x', 'y', 'z'],
+                absent: 'z',
+              },
+            }),
+          },
+        },
+        grid: {
+          type: 'object',
+          label: 'Grid',
+          help: 'Positions on a lattice, with the last axis fastest. A count of 1 makes a plane, midway between the corners.',
+          fields: {
+            from: position(dimensions, 'From', 'The first corner.'),
+            to: position(dimensions, 'To', 'The opposite corner.'),
+            counts: alongAxes(dimensions, 'Counts', 'How many lie along each axis.', { ...count, min: 1 }),
+          },
+        },
+      }),
+      table: {
+        type: 'object',
+        label: 'From a table',
+        help: 'A position for each row of a table.',
+        fields: {
+          file: { type: 'file', label: 'File', help: 'A column for each axis, in metres unless its heading says.' },
+          columns: columnsField('{"x (mm)": 1, "y (mm)": 2}'),
         },
       },
     },
@@ -130,7 +180,3 @@ export const recordField = {
 
 export type WaveProbe = ValueOf<ReturnType<typeof probeField>>;
 export type FieldMap = ValueOf<ReturnType<typeof mapField>>;
-
-/** A point probe's position, or the two ends of a line probe. */
-export const endsOf = (probe: WaveProbe): (readonly Quantity[])[] =>
-  probe.kind === 'line' ? [probe.from, probe.to] : [probe.position];

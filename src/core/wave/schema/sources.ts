@@ -54,8 +54,8 @@ function signal(unit: string, meaning: string) {
         length: { ...TIME, min: 1e-15, label: 'Length', help: 'How long it lasts.' },
         delay,
       }),
-      file: kind('File', 'Samples from a CSV file, times `amplitude`, joined by cubics. It is 0 outside them.', {
-        file: { type: 'file', label: 'File', help: 'Columns of time and value, or of values alone.' },
+      file: kind('File', 'Samples from a CSV or WAV file, times `amplitude`, joined by cubics. It is 0 outside them.', {
+        file: { type: 'file', label: 'File', help: 'Columns of time and value, values alone, or a sound.' },
         columns: columnsField('{"time (us)": "x", "value": 3}'),
         unit: { type: 'name', label: 'Unit', help: 'That of the values, such as "kPa".', absent: 'from the heading' },
         interval: { ...TIME, min: 1e-15, label: 'Interval', help: 'Time between values.', absent: "the file's times" },

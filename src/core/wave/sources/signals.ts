@@ -2,7 +2,9 @@
 import { readInput } from '../../experiment/inputs';
 import type { Scope } from '../../experiment/scope';
 import { FileError } from '../../files/error';
-import { readRecording, type RecordingKeys } from '../../files/signal';
+import { isNamedAs } from '../../files/format';
+import { readRecording, type RecordedSignal, type RecordingKeys } from '../../files/signal';
+import { WAV } from '../../files/wav';
 import { range } from '../../range';
 import { dominantFrequency, powerSpectrum, spectrumSize } from '../../spectrum';
 import { sameDimension, unitOf } from '../../units';
@@ -88,8 +90,15 @@ function measuredLines(power: Float64Array, gap: number): SpectralLine[] {
   return lines.filter(({ share }) => share > 1e-3);
 }
 
-function recorded(bytes: Uint8Array, interval: number | undefined, keys: RecordingKeys): Signal {
-  const recording = readRecording(bytes, keys);
+function soundIn(bytes: Uint8Array, { columns, unit }: RecordingKeys): RecordedSignal {
+  const { rate, values } = WAV.read(bytes, columns?.value);
+  if (values.length < 2) throw new FileError('It has fewer than 2 samples.');
+  if (unit !== undefined) throw new FileError('Its full scale is 1. Remove "unit", and give "amplitude".');
+  return { times: values.map((_, i) => i / rate), values };
+}
+
+function recorded(bytes: Uint8Array, interval: number | undefined, keys: RecordingKeys & { file: string }): Signal {
+  const recording = isNamedAs(WAV, keys.file) ? soundIn(bytes, keys) : readRecording(bytes, keys);
   if (recording.times && interval) throw new FileError('It has its own times. Remove "interval".');
   const unit = unitOf(recording.unit ?? '');
   // A column in kPa is brought to Pa. One in any other unit, such as a hydrophone's mV, is taken as it stands.

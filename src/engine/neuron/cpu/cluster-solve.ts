@@ -51,7 +51,10 @@ export class ClusterSolver {
     this.addAttached(system, start);
     const axialAt = cluster.axial.length > cluster.nodes ? system * cluster.nodes : 0;
     const junctions = cluster.junctions.at(system);
-    if (cluster.sheath) return this.solveFibre(cluster.sheath, system, start, axialAt);
+    if (cluster.sheath) {
+      this.solveFibre(cluster.sheath, system, start, axialAt);
+      return;
+    }
     const deltas = junctions ? this.iterate(junctions, axialAt) : this.solveTrees(diagonal, rhs, axialAt);
     this.scatter(start, 'delta', deltas);
     if (clamped.length === 0) return;

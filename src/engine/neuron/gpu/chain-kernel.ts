@@ -57,7 +57,10 @@ function steppedInputs(zone: ZonePlan): string[] {
   const names = new Set(all.map(([name]) => `state/${name}`));
   printWgsl(
     [equation.diagonal, equation.rhs, ...all.map(([, node]) => node), mayHaveEvent(program, VOLTAGE_BOUND)],
-    (name) => String(names.add(name)),
+    (name) => {
+      names.add(name);
+      return name;
+    },
   );
   const varying = [...zone.slots].flatMap(([name, { values }]) =>
     typeof values !== 'number' && names.has(`slot/${name}`) ? `slot/${name}` : [],

@@ -63,7 +63,8 @@ export function launchSize(
   const { threads } = instance;
   const fillingNodes = isCard(instance) ? saturatingNodes.gpu : saturatingNodes.thread * threads;
   const briefWork = isCard(instance) ? 2e10 : 1e8 * threads;
-  const multiple = instance.device.kind === 'cpu' && resources.pointsPerVector ? threads * resources.pointsPerVector : 1;
+  const multiple =
+    instance.device.kind === 'cpu' && resources.pointsPerVector ? threads * resources.pointsPerVector : 1;
   const pointsFor = (nodes: number, of = 1): number => {
     const wanted = Math.max(nodes / resources.nodes, threads / (resources.threads ?? Infinity));
     const bounds = [

@@ -5,7 +5,8 @@ import { range } from '../../../core/range';
 import { pictureLattice, type Grid } from '../../../core/wave/grid/grid';
 import type { Lattice, WaveTraces, WaveView, WaveWatch } from '../../../core/wave/live';
 import type { Vector } from '../../../core/wave/math/vectors';
-import { placesOf, planWaves, type WavePlan } from '../../../core/wave/plan';
+import { probePlaces } from '../../../core/wave/outputs/probe-places';
+import { planWaves, type WavePlan } from '../../../core/wave/plan';
 import { PlanCache } from '../../../core/wave/plan-cache';
 import type { WaveResources } from '../../../core/wave/resources';
 import type { WaveScope } from '../../../core/wave/schema/experiment';
@@ -41,10 +42,10 @@ function latticesOf(grid: Grid, { slices, volume }: WaveWatch): Lattice[] {
 
 function watchedPlaces(scope: WaveScope, grid: Grid): Map<string, { stride: number; places: Vector[] }> {
   const probes = [...scope.settings.probes].slice(0, MOST.probes);
-  const lines = probes.filter(([, { kind }]) => kind === 'line').length;
+  const lines = probes.filter(([, { kind }]) => kind !== 'point').length;
   const watched = new Map(
     probes.map(([name, probe]) => {
-      const places = placesOf(probe, scope.at(0), grid);
+      const places = probePlaces(scope, 0, name, probe, grid.spacing);
       const stride = Math.ceil((places.length * Math.max(lines, 1)) / MOST.linePositions);
       return [name, { stride, places: places.filter((_, i) => i % stride === 0) }];
     }),

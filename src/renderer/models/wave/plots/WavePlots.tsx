@@ -56,12 +56,14 @@ export function WavePlots() {
   const { scope } = useScene();
   const probes = [...scope.settings.probes].map(([name, probe], series) => ({ name, probe, series }));
   const lines = probes.flatMap(({ name, probe, series }) => {
+    if (probe.kind === 'ring')
+      return [{ name, series, length: 2 * Math.PI * scope.shared(probe.radius) * (1 - 1 / scope.shared(probe.count)) }];
     if (probe.kind !== 'line') return [];
     const [from, to] = [probe.from, probe.to].map((end) => end.map(scope.at(0)));
     return [{ name, series, length: norm(minus(to, from)) || 1 }];
   });
   const points = probes.filter(({ probe }) => probe.kind === 'point');
-  const traced = (points.length > 0 ? points : lines).slice(0, MOST_TRACES);
+  const traced = (points.length > 0 ? points : probes).slice(0, MOST_TRACES);
   const traces = useStable(traced.map(({ name, series }) => ({ name, series })));
   return (
     <div className="wave-plots">

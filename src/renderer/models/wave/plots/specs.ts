@@ -166,5 +166,5 @@ export function profileSpec(trace: ProbeSeries, length: number): PlotSpec {
 export function probeSpacing(name: string, length: number): number {
   const { scope } = currentScene();
   const probe = scope.settings.probes.get(name);
-  return probe?.kind === 'line' ? length / (scope.shared(probe.count) - 1) : length;
+  return probe && 'count' in probe ? length / (scope.shared(probe.count) - 1) : length;
 }

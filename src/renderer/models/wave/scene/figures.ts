@@ -3,6 +3,7 @@ import { range } from '../../../../core/range';
 import type { Quantity } from '../../../../core/schema/fields';
 import { degreesOf, frameOf, minus, moved, norm, type Vector } from '../../../../core/wave/math/vectors';
 import type { MediumRegion } from '../../../../core/wave/schema/medium';
+import { probePlaces } from '../../../../core/wave/outputs/probe-places';
 import type { WaveProbe } from '../../../../core/wave/schema/outputs';
 import type { WaveSource } from '../../../../core/wave/schema/sources';
 import { clamp } from '../../../ui/numbers';
@@ -86,14 +87,31 @@ function sourceDrawing(scene: Scene, source: WaveSource): Drawing {
   return { ...plain, lines, handles: [{ name: 'focus', place, movedTo }] };
 }
 
-function probeDrawing(scene: Scene, probe: WaveProbe): Drawing {
+function probeDrawing(scene: Scene, name: string, probe: WaveProbe): Drawing {
   if (probe.kind === 'point') {
     const position = numbers(scene, probe.position);
     return { lines: [], places: { position }, handles: [], mark: position };
   }
+  if (probe.kind === 'table') return { lines: [probePlaces(scene.scope, 0, name, probe)], places: {}, handles: [] };
+  if (probe.kind === 'ring') {
+    const center = numbers(scene, probe.center);
+    const around = probePlaces(scene.scope, 0, name, probe);
+    const movedTo = (to: Vector): FigureEdit => ({
+      radius: Math.max(roundLength(scene, norm(minus(to, center))), scene.grid.spacing),
+    });
+    return {
+      lines: [outlines.closed(around)],
+      places: { center },
+      handles: [{ name: 'edge', place: around[0], movedTo }],
+    };
+  }
   const from = numbers(scene, probe.from);
   const to = numbers(scene, probe.to);
-  return { lines: [[from, to]], places: { from, to }, handles: handlesOn({ from, to }) };
+  return {
+    lines: probe.kind === 'line' ? [[from, to]] : outlines.box(from, to),
+    places: { from, to },
+    handles: handlesOn({ from, to }),
+  };
 }
 
 /** Returns undefined for a mask or a formula, which show only in the shading of the medium. */
@@ -157,7 +175,7 @@ export function figuresOf(scene: Scene): SceneFigure[] {
       return drawing ? [{ ...drawing, name, path: `medium.regions.${name}`, role: 'region' }] : [];
     }),
     ...[...probes].map(([name, probe], series): SceneFigure => ({
-      ...probeDrawing(scene, probe),
+      ...probeDrawing(scene, name, probe),
       name,
       path: `probes.${name}`,
       role: 'probe',

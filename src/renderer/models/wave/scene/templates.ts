@@ -83,6 +83,18 @@ export function sourceTemplate(scene: Scene, kind: string, position: number[]): 
 
 export function probeTemplate(scene: Scene, kind: string, place: number[]): JsonObject {
   if (kind === 'point') return { position: place };
+  if (kind === 'table') return { kind };
+  if (kind === 'ring')
+    return { kind, center: middleOf(scene), radius: roundLength(scene, 0.4 * Math.min(...scene.size)), count: 64 };
+  if (kind === 'grid') {
+    const [from, to] = [0.1, 0.9].map((share) =>
+      snapToGrid(
+        scene,
+        place.map((x, axis) => (axis < 2 ? share * scene.size[axis] : x)),
+      ),
+    );
+    return { kind, from, to, counts: place.map((_, axis) => (axis < 2 ? 8 : 1)) };
+  }
   const [from, to] = [0.1, 0.9].map((share) => snapToGrid(scene, place.with(0, share * scene.size[0])));
   return { kind, from, to, count: 64 };
 }
