@@ -1,6 +1,6 @@
 /** What each folder of src may import from the project, besides itself. */
 const LAYERS = {
-  core: ['examples/[^/]+\\.json'],
+  core: ['examples/[^/]+\\.(json|mod)'],
   engine: ['src/core/', 'kernels/', 'package\\.json$'],
   api: ['src/core/', 'src/engine/', 'package\\.json$'],
   main: ['src/core/', 'src/api/'],
@@ -19,6 +19,7 @@ const PURE_PACKAGES = [
   'fft.js',
   'jsonc-parser',
   'papaparse',
+  'wavefile',
   'zod',
 ];
 

@@ -1,8 +1,12 @@
 /** Sides with an impedance, and the decay of a room that has them. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { WAV } from '../../src/core/files/wav';
 import { BACK_ENDS, CPU, CPU_F64, GPU } from '../support/engine';
-import { expectWithin, largest } from '../support/numbers';
-import { loadWaves, pointSource, relativeError, ricker, runWaves, waves } from '../support/wave';
+import { expectWithin, largest, range } from '../support/numbers';
+import { begin, inAttempts } from '../support/stops';
+import { digestsOf, loadWaves, pointSource, relativeError, ricker, runWaves, waves } from '../support/wave';
 import { wavelet } from '../support/wave-reference';
 
 const pulse = { kind: 'plane', position: [40], signal: ricker(0.025) };
@@ -124,6 +128,40 @@ test("a duct's decay is that of its modes, with the grid left out", async () => 
     true,
     true,
   ]);
+});
+
+test('a room is heard as it is traced, and has the same bytes in macrocells and when it is resumed', async () => {
+  const room = {
+    model: 'wave',
+    grid: { size: [3, 2], spacing: 0.1 },
+    medium: { material: 'air', nonlinearity: 0.4 },
+    boundaries: { all: { absorption: 0.7 } },
+    sources: { clap: pointSource([0.7, 0.6], ricker(150)) },
+    probes: { ear: { position: [2.2, 1.3] } },
+    fields: { hum: { kind: 'amplitude', within: { min: [1, 0], max: [3, 2] } } },
+    record: { reverberation: true, audio: true },
+    dt: 1 / 16_000,
+    duration: 0.1,
+    changes: range(4).map((i) => ({ step: 300 * (i + 1), set: { 'boundaries.all.absorption': 0.7 } })),
+  };
+  const whole = await runWaves(CPU, room);
+  const { rate, values } = WAV.read(readFileSync(join(whole.folder, 'probes/ear.wav')));
+  const trace = whole.trace('ear');
+  expect(rate).toBe(48_000);
+  expectWithin(
+    [...values].filter((_, i) => i % 3 === 0),
+    trace.map((p) => (0.99 * p) / largest(trace)),
+    1e-3,
+  );
+
+  const { 'experiment.json': own, ...digests } = whole.digests();
+  expect(Object.keys(digests)).toContain('fields/hum.phase.npy');
+  expect((await runWaves(CPU, { ...room, macrocells: [2, 2] })).digests()).toMatchObject(digests);
+  const { folder, shares } = await inAttempts(loadWaves({ ...room, precision: 'f32' }), 2, { device: 'cpu' });
+  expect(shares[0]).toSatisfy((share) => share > 0 && share < 1);
+  expect(digestsOf(folder)).toEqual({ ...digests, 'experiment.json': own });
+  // A second run knows every file in the folder for the first one's.
+  await begin(loadWaves(room), folder, { force: true });
 });
 
 test.each([

@@ -2,7 +2,6 @@
 import { WaveFile } from 'wavefile';
 import { plural } from '../format';
 import { FileError } from './error';
-import type { FileFormat } from './format';
 import { LIMITS, checkSize } from './limits';
 
 export interface Sound {
@@ -37,4 +36,16 @@ function readWav(bytes: Uint8Array, channel?: number | string): Sound {
   return { rate, values };
 }
 
-export const WAV = { extensions: ['wav'], limit: LIMITS.sound, read: readWav } satisfies FileFormat;
+/** Writes one channel of 24-bit integers. */
+function writeWav(rate: number, values: Float32Array): Uint8Array {
+  const file = new WaveFile();
+  file.fromScratch(
+    1,
+    rate,
+    '24',
+    Int32Array.from(values, (value) => Math.round(value * (2 ** 23 - 1))),
+  );
+  return file.toBuffer();
+}
+
+export const WAV = { extensions: ['wav'], limit: LIMITS.sound, read: readWav, write: writeWav };

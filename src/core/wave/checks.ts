@@ -8,8 +8,9 @@ import { AXES, type Quantity } from '../schema/fields';
 import { readEach } from '../schema/reader';
 import { EPSILON, type Grid } from './grid/grid';
 import { minus, norm } from './math/vectors';
+import { HIGHEST_AUDIBLE, LONGEST_AUDIO } from './outputs/audio';
 import { analysedFrequencies } from './outputs/field-measures';
-import { probeCount, probeOutlines } from './outputs/probe-places';
+import { probeCount, probeOutlines } from './geometry/probe-places';
 import { readingsOf, waveArrays } from './outputs/tables';
 import type { WaveScope, WaveSettings } from './schema/experiment';
 import type { WaveProbe } from './schema/outputs';
@@ -126,7 +127,7 @@ function checkFields(scope: WaveScope, timing: Timing): void {
   if (files > MAX_ARRAY_FILES)
     refuse(
       'fields',
-      `This makes ${formatCount(files)} .npy files. The limit is ${formatCount(MAX_ARRAY_FILES)}: use CSV, or fewer points.`,
+      `This makes ${formatCount(files)} files of fields and sounds. The limit is ${formatCount(MAX_ARRAY_FILES)}: use CSV, or fewer points.`,
     );
   for (const key of ['probes', 'fields'] as const) {
     const names = [...settings[key].keys()];
@@ -161,6 +162,17 @@ function checkAmplitudes(scope: WaveScope, { dt }: Timing, [from, to]: [number, 
       if (frequency * dt * (to - from + 1) < 0.5)
         refuse(path, `The window holds less than half a period of ${named}. Lengthen record.window.`);
     });
+}
+
+/** `highest` is the highest frequency of the scene's sound. */
+export function checkAudio(scope: WaveScope, { dt, steps }: Timing, highest: number): void {
+  const fail = (message: string): never => refuse('record.audio', message);
+  if (endsWhenSteady(scope.settings)) fail('A sound needs a run of known length. Give "duration".');
+  if (dt * steps > LONGEST_AUDIO) fail(`A sound may last ${LONGEST_AUDIO} s at most.`);
+  if (highest > HIGHEST_AUDIBLE)
+    fail(
+      `The sources reach ${formatQuantity(highest, 'Hz')}, and a sound file holds ${formatQuantity(HIGHEST_AUDIBLE, 'Hz')} at most.`,
+    );
 }
 
 /** Checks each wall, and refuses what discontinuous Galerkin lacks. */

@@ -3,6 +3,7 @@ import doubleSlit from '../../../examples/double-slit.json?raw';
 import focusedArray from '../../../examples/focused-array.json?raw';
 import layeredEarth from '../../../examples/layered-earth.json?raw';
 import lens from '../../../examples/lens.json?raw';
+import liveRoom from '../../../examples/live-room.json?raw';
 import pipe from '../../../examples/pipe.json?raw';
 import roomModes from '../../../examples/room-modes.json?raw';
 import type { ExampleFile } from '../experiment/model-module';
@@ -15,6 +16,7 @@ export const WAVE_EXAMPLES: Record<string, ExampleFile[]> = {
     ['layered-earth', 'Layered earth', layeredEarth],
     ['pipe', 'Pipe', pipe],
     ['room-modes', 'Room modes', roomModes],
+    ['live-room', 'Reverberation', liveRoom],
     ['doorway', 'Doorway', doorway],
   ],
 };

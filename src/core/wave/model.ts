@@ -53,6 +53,7 @@ function waveModel(dimensions: number, method: MethodName): Model<WaveSettings> 
     measures: waveMeasures,
     measuresOnly: (settings) => ({
       ...settings,
+      record: { ...settings.record, audio: false },
       fields: new Map(
         [...settings.fields].flatMap(([name, field]) =>
           isMeasured(field) ? [[name, { ...field, format: 'none' }] as const] : [],

@@ -21,7 +21,7 @@ import { sharedFrequency } from './medium/absorption';
 import { Medium } from './medium/medium';
 import { pmlTuningOf, stretchTime, type PmlTuning } from './medium/pml';
 import { analysedFrequencies } from './outputs/field-measures';
-import { probeCount, probePlaces } from './outputs/probe-places';
+import { probeCount, probePlaces } from './geometry/probe-places';
 import { fingerprintOf, type PlanCache } from './plan-cache';
 import { mediumKeys } from './resolution/extremes';
 import type { WaveResources } from './resources';

@@ -6,14 +6,15 @@ import { samplesIn, type Timing } from '../experiment/timing';
 import { formatNumber, formatQuantity, formatScaled, roundDown } from '../format';
 import { refuse, type Problem } from '../problem';
 import { product } from '../product';
-import { checkPhysics, checkPositionCount, checkScene, macrocellsAsked } from './checks';
+import { checkAudio, checkPhysics, checkPositionCount, checkScene, macrocellsAsked } from './checks';
 import { cellCount, describeShape, nodesInCell, type Grid } from './grid/grid';
 import { isNonlinear } from './medium/harmonics';
 import { SOLIDS } from './medium/strata';
+import { audioSamples } from './outputs/audio';
 import { DECAY_BINS } from './outputs/decay';
 import { fieldBoxOf } from './outputs/field-box';
 import { measureStride, spectrumSamples, spectrumStride } from './outputs/measures';
-import { probeCount } from './outputs/probe-places';
+import { probeCount } from './geometry/probe-places';
 import { hasPhase, isWrittenAs, readingsOf } from './outputs/tables';
 import { hasHighContrast } from './resolution/extremes';
 import { resolutionOf, type WaveResolution } from './resolution/resolution';
@@ -133,6 +134,8 @@ function outputOf(
     sampleWidth += count;
   }
   let sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
+  if (scope.settings.record.audio)
+    sampleBytes += 3 * scope.settings.probes.size * audioSamples(timing.dt * timing.steps);
   for (const field of scope.settings.fields.values()) {
     const values = 1 + Number(hasPhase(field));
     const each =
@@ -165,6 +168,7 @@ export function waveResources(scope: WaveScope): WaveResources {
   checkScene(scope, grid, timing, window);
   const warnings = [...resolution.warnings, ...sceneWarnings(scope, resolution)];
   const highest = Math.max(0, ...demands.excitations.map((excitation) => excitation.highest));
+  if (record.audio) checkAudio(scope, timing, highest);
   const measureEvery = tone ? 1 : measureStride(timing, window, highest);
   const spectrumEvery = spectrumStride(scope, 0, grid, timing.dt * measureEvery);
   if ((scheme.rms || scheme.phasors > 0) && word === 4 && window[1] - window[0] > RMS_STEPS)
@@ -182,7 +186,8 @@ export function waveResources(scope: WaveScope): WaveResources {
       memoryBytes +
       probes.size *
         (4 * spectrumSamples(probes.size, timing.steps, measureEvery * spectrumEvery) +
-          (record.reverberation ? 8 * DECAY_BINS : 0)),
+          (record.reverberation ? 8 * DECAY_BINS : 0) +
+          (record.audio ? 4 * audioSamples(timing.dt * timing.steps) : 0)),
     warnings,
     grid,
     scheme,

@@ -84,6 +84,9 @@ export function fieldTables(settings: WaveSettings): (ResultTable & { field: str
     }));
 }
 
+const pointSuffix = (experiment: ExperimentData<WaveSettings>, point: number): string =>
+  isSweep(experiment) ? `.${point}` : '';
+
 /** Lists the array files of a field: that of its values, and then that of its phases. */
 export function arrayFilesOf(
   experiment: ExperimentData<WaveSettings>,
@@ -92,11 +95,19 @@ export function arrayFilesOf(
   point: number,
 ): string[] {
   const stems = isWrittenAs(field, 'npy') ? [name, ...(hasPhase(field) ? [`${name}.phase`] : [])] : [];
-  return stems.map((stem) => `fields/${stem}${isSweep(experiment) ? `.${point}` : ''}.npy`);
+  return stems.map((stem) => `fields/${stem}${pointSuffix(experiment, point)}.npy`);
 }
 
-export const waveArrays = (experiment: ExperimentData<WaveSettings>, point: number): string[] =>
-  [...experiment.settings.fields].flatMap(([name, field]) => arrayFilesOf(experiment, name, field, point));
+/** Lists the sound file of each probe, if the experiment asks for those. */
+export const soundFilesOf = (experiment: ExperimentData<WaveSettings>, point: number): string[] =>
+  [...(experiment.settings.record.audio ? experiment.settings.probes.keys() : [])].map(
+    (name) => `probes/${name}${pointSuffix(experiment, point)}.wav`,
+  );
+
+export const waveArrays = (experiment: ExperimentData<WaveSettings>, point: number): string[] => [
+  ...[...experiment.settings.fields].flatMap(([name, field]) => arrayFilesOf(experiment, name, field, point)),
+  ...soundFilesOf(experiment, point),
+];
 
 /** A field is read at `count` steps, `every` apart. */
 export function readingsOf(

@@ -12,7 +12,7 @@ import { Geometry, type MaterialSpan } from '../medium/geometry';
 import { isNonlinear } from '../medium/harmonics';
 import { Medium } from '../medium/medium';
 import { SOLIDS } from '../medium/strata';
-import { probeOutlines } from '../outputs/probe-places';
+import { probeOutlines } from '../geometry/probe-places';
 import { scopesByChange, type WaveScope } from '../schema/experiment';
 import type { WaveSource } from '../schema/sources';
 import { spatialLines, type SpectralLine } from '../sources/band';

@@ -171,6 +171,12 @@ export const recordField = {
       help: "Measures each probe's decay times and clarity.",
       default: false,
     },
+    audio: {
+      type: 'flag',
+      label: 'Audio',
+      help: 'Also writes each probe as a sound, to `probes/NAME.wav`.',
+      default: false,
+    },
     format: {
       ...RECORD_FORMAT_FIELD,
       help: 'The kind of file for probes. `npy` is smaller, and quicker to write and read.',

@@ -7,7 +7,7 @@ import type { DeviceInfo, Failure } from '../../../core/messages';
 import { refuseSource } from '../../../core/problem';
 import { checkDisk } from '../disk';
 import { ResultFolder } from '../folder';
-import { isTable, WORK_FOLDER } from '../names';
+import { isArrayFile, isTable, WORK_FOLDER } from '../names';
 import type { Identity } from '../identity';
 import { recordOf, type RunFacts } from '../record';
 import { releaseWarnings, solvedByOf } from '../releases';
@@ -46,7 +46,7 @@ const distinct = (devices: DeviceInfo[]): DeviceInfo[] => [
  */
 function sourcesOf(shards: FinishedShard[]): Map<string, string> {
   const all = shards.flatMap(({ folder, files }) => files.map((file) => [file, folder] as const));
-  const isArray = ([file]: readonly string[]): boolean => /^fields\/.*\.npy$/.test(file);
+  const isArray = ([file]: readonly string[]): boolean => isArrayFile(file);
   const pointOf = ([file]: readonly string[]): number => Number(file.split('.').at(-2)) || 0;
   const common = all.filter((entry) => entry[1] === shards[0].folder && !isArray(entry));
   const arrays = all.filter(isArray).sort((a, b) => pointOf(a) - pointOf(b));

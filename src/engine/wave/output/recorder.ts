@@ -1,9 +1,11 @@
 import { present } from '../../../core/assert';
 import { pick, type Scope } from '../../../core/experiment/scope';
 import { clock, stepOfSample } from '../../../core/experiment/timing';
+import { WAV } from '../../../core/files/wav';
 import type { Failure } from '../../../core/messages';
 import { range } from '../../../core/range';
 import type { Floats } from '../../../core/wave/math/floats';
+import { AUDIO_RATE, AudioTrack, type AudioState } from '../../../core/wave/outputs/audio';
 import {
   DIGEST,
   ProbeMeasures,
@@ -11,7 +13,7 @@ import {
   spectrumStride,
   type MeasureState,
 } from '../../../core/wave/outputs/measures';
-import { probeTables, type WaveProbeTable } from '../../../core/wave/outputs/tables';
+import { probeTables, soundFilesOf, type WaveProbeTable } from '../../../core/wave/outputs/tables';
 import type { WavePlan } from '../../../core/wave/plan';
 import type { WaveSettings } from '../../../core/wave/schema/experiment';
 import { CODES, recordBytes, type PackedRows, type RowPacking } from '../../rows';
@@ -42,6 +44,7 @@ interface ProbeOutput {
 interface SavedMember {
   diverged: number | undefined;
   probes: MeasureState[];
+  sounds: (AudioState | undefined)[];
 }
 
 /** A run of fewer samples is copied faster by a loop than through views. */
@@ -70,7 +73,7 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
   private readonly diverged = new Map<number, number>();
   private readonly positions = new Map<string, Positions>();
   private readonly tables: ProbeOutput[];
-  private readonly measured: (Positions & { measures: ProbeMeasures })[][];
+  private readonly measured: (Positions & { measures: ProbeMeasures; sound?: AudioTrack })[][];
   private readonly fields: FieldWriter;
   private readonly timeOf: (step: number) => number;
   private readonly width: number;
@@ -90,6 +93,7 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
       const spectrumEvery = spectrumStride(scope, member, plan.grid, plan.dt * plan.sampleEvery);
       return [...this.positions.values()].map((positions) => ({
         ...positions,
+        sound: record.audio ? new AudioTrack(plan.dt * plan.steps) : undefined,
         measures: new ProbeMeasures(
           positions.to - positions.from,
           spectrumSamples(probes.size, plan.tone?.length ?? plan.steps, plan.sampleEvery * spectrumEvery),
@@ -113,10 +117,12 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
   }
 
   nextStop(step: number): number {
-    return this.fields.nextStop(step);
+    const { steps } = this.plan;
+    return Math.min(this.fields.nextStop(step), this.scope.settings.record.audio && step <= steps ? steps : Infinity);
   }
 
   stop(solver: WaveSolver, step: number, output: Output): Promise<void> {
+    if (step === this.plan.steps) this.writeSounds(output);
     return this.fields.write(solver, step, output);
   }
 
@@ -163,15 +169,30 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
 
   *save(): Generator<SavedMember> {
     for (const [member, probes] of this.measured.entries())
-      yield { diverged: this.diverged.get(member), probes: probes.map(({ measures }) => measures.save()) };
+      yield {
+        diverged: this.diverged.get(member),
+        probes: probes.map(({ measures }) => measures.save()),
+        sounds: probes.map(({ sound }) => sound?.save()),
+      };
   }
 
   restore(members: Iterable<SavedMember>): void {
     let member = 0;
-    for (const { diverged, probes } of members) {
+    for (const { diverged, probes, sounds } of members) {
       if (diverged !== undefined) this.diverge(member, diverged);
-      this.measured[member++].forEach(({ measures }, i) => measures.restore(probes[i]));
+      this.measured[member++].forEach(({ measures, sound }, i) => {
+        measures.restore(probes[i]);
+        if (sounds[i]) sound?.restore(sounds[i]);
+      });
     }
+  }
+
+  private writeSounds(output: Output): void {
+    this.scope.points.forEach((point, member) => {
+      const files = soundFilesOf(this.scope.experiment, point);
+      for (const [i, { sound }] of this.measured[member].entries())
+        if (sound) output.bytes(files[i], WAV.write(AUDIO_RATE, sound.finish()));
+    });
   }
 
   private outputOf({ probes, byPosition }: WaveProbeTable): ProbeOutput {
@@ -203,6 +224,7 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
         if (!digests) digest(samples, index * this.width + probe.from, index * this.width + probe.to, from);
         finite = isBounded(from[at + DIGEST.level]);
         if (measured) probe.measures.add(times[sample], from, at);
+        probe.sound?.add(times[sample], from[at + DIGEST.middle]);
       }
       if (!finite) {
         this.diverge(member, steps[sample]);

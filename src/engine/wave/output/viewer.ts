@@ -5,7 +5,7 @@ import { range } from '../../../core/range';
 import { pictureLattice, type Grid } from '../../../core/wave/grid/grid';
 import type { Lattice, WaveTraces, WaveView, WaveWatch } from '../../../core/wave/live';
 import type { Vector } from '../../../core/wave/math/vectors';
-import { probePlaces } from '../../../core/wave/outputs/probe-places';
+import { probePlaces } from '../../../core/wave/geometry/probe-places';
 import { planWaves, type WavePlan } from '../../../core/wave/plan';
 import { PlanCache } from '../../../core/wave/plan-cache';
 import type { WaveResources } from '../../../core/wave/resources';

@@ -3,7 +3,7 @@ import { range } from '../../../../core/range';
 import type { Quantity } from '../../../../core/schema/fields';
 import { degreesOf, frameOf, minus, moved, norm, type Vector } from '../../../../core/wave/math/vectors';
 import type { MediumRegion } from '../../../../core/wave/schema/medium';
-import { probePlaces } from '../../../../core/wave/outputs/probe-places';
+import { probePlaces } from '../../../../core/wave/geometry/probe-places';
 import type { WaveProbe } from '../../../../core/wave/schema/outputs';
 import type { WaveSource } from '../../../../core/wave/schema/sources';
 import { clamp } from '../../../ui/numbers';
