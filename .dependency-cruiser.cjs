@@ -18,6 +18,7 @@ const PURE_PACKAGES = [
   'fflate',
   'fft.js',
   'jsonc-parser',
+  'nifti-reader-js',
   'papaparse',
   'wavefile',
   'zod',

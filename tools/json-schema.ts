@@ -6,7 +6,7 @@ import type { ModelModule } from '../src/core/experiment/model-module';
 import { MODULES_BY_NAME } from '../src/core/models';
 import { SPREADS } from '../src/core/schema/fields';
 import type { Field, JsonObject, NumberField, ObjectField, SpreadKind, VariantField } from '../src/core/schema/fields';
-import { ARRAY_FILE_FIELDS } from '../src/core/schema/spatial';
+import { arrayFileFields } from '../src/core/schema/spatial';
 import { tagOf } from '../src/core/schema/tree';
 
 const NAME = '^[A-Za-z][A-Za-z0-9_]{0,63}$';
@@ -141,7 +141,7 @@ class Translator {
   private quantity(field: NumberField): JsonObject {
     const range = { type: [field.integer ? 'integer' : 'number', 'string'], minimum: field.min, maximum: field.max };
     const plain = field.among ? { anyOf: [{ enum: [...field.among] }, { type: 'string' }] } : range;
-    if (field.spatial) return { anyOf: [plain, this.shared(this.keys(ARRAY_FILE_FIELDS, false), 'arrayFile')] };
+    if (field.spatial) return { anyOf: [plain, this.shared(this.keys(arrayFileFields(field), false), 'arrayFile')] };
     if (!field.varies) return plain;
     const spreads = (Object.keys(SPREADS) as SpreadKind[]).map((kind) => {
       const parts = Object.fromEntries(SPREADS[kind].map((key) => [key, AMOUNT]));

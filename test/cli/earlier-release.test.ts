@@ -36,8 +36,11 @@ const presentResults = (name) =>
   (present[name] ??= simulate(readFileSync(stored(`${name}-finished/experiment.json`), 'utf8')));
 
 function outputOf(results, name, point) {
-  const tables = ['summary', 'traces', ...(name === 'cells' ? ['spikes'] : [])];
+  const tables = ['traces', ...(name === 'cells' ? ['spikes'] : [])];
+  const summary = results.table('summary').where('point', point);
   return {
+    // A measure that 0.1.0 did not have is an empty cell in its points.
+    summary: summary.header.map((column, i) => [column, summary.rows[0][i]]).filter(([, cell]) => cell !== ''),
     rows: tables.map((table) => rowsOfPoint(results.table(table), point)),
     dt: rowsOfPoint(results.table('timings'), point)[0][1],
     map: name === 'waves' && readFileSync(join(results.folder, `fields/peak.${point}.npy`), 'latin1'),

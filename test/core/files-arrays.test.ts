@@ -134,7 +134,7 @@ describe('raw files', () => {
     ['c.bin', bytesOf(Float32Array.from(values)).swap32(), 'big-endian'],
     ['c.dat', '1.0 2.0 3.0\n4.0 5.0 6.0\n', 'holds text'],
     ['c.bin', '', 'empty'],
-    ['c.NPZ', 'PK\x03\x04', '.npz archive'],
+    ['c.NPZ', 'PK\x03\x04', 'not a whole .npz archive'],
     ['c', 'MATLAB 5.0 MAT-file', 'MATLAB'],
     ['c.png', [255, 216, 255, 224, 0], 'JPEG'],
   ])('refuses bad file %#', (name, bytes, message) => {

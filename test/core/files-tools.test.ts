@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
 import { loadExperiment } from '../../src/core/models';
 import { parseSource } from '../../src/core/experiment/source';
-import { readArray, readMask } from '../../src/core/files/array';
+import { readArray } from '../../src/core/files/array';
 import { readEdges } from '../../src/core/neuron/network/edges';
 import { readRecording } from '../../src/core/files/signal';
 import { SWC } from '../../src/core/neuron/morphology/swc';
@@ -134,7 +134,7 @@ test.each([
 
 describe('a mask', () => {
   const mask = (name, bytes, keys = {}, grid = [30, 40]) => {
-    const { shape, values } = readMask(name, Buffer.from(bytes), keys, grid);
+    const { shape, values } = readArray(name, Buffer.from(bytes), keys, grid, true);
     return `${shape}: ${Array.from(values).join('')}`;
   };
 

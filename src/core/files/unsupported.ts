@@ -13,11 +13,16 @@ const UNSUPPORTED: [kind: string, magics: string[], extensions: string[], remedy
   ['a BMP image', [], ['bmp'], AS_PNG],
   ['a WebP image', [], ['webp'], AS_PNG],
   ['an SVG drawing', [], ['svg'], AS_PNG],
-  ['a NumPy .npz archive', [], ['npz'], 'Save the one array with numpy.save.'],
+  ['a NumPy .npz archive', [], ['npz'], 'Only a medium or a mask may be one. Save the one array with numpy.save.'],
   ['a spreadsheet', ['\xd0\xcf\x11\xe0'], ['xls', 'xlsx', 'ods'], 'Save the sheet as CSV.'],
   ['a MATLAB .mat file', ['MATLAB 5', 'MATLAB 7'], ['mat'], AS_DATA],
   ['an HDF5 file', ['\x89HDF'], ['h5', 'hdf5'], AS_DATA],
-  ['a medical image', ['NRRD0'], ['nii', 'nrrd', 'dcm', 'mha', 'mhd'], AS_DATA],
+  [
+    'a medical image',
+    ['NRRD0'],
+    ['nii', 'nrrd', 'dcm', 'mha', 'mhd'],
+    'A medium or a mask may be a NIfTI file, which ends in .nii or .nii.gz.',
+  ],
   [
     'a sound or media file',
     ['RIFF', 'fLaC', 'OggS'],

@@ -2,7 +2,7 @@
 import { RAW_TYPES, type ArrayLayout } from '../files/array/layout';
 import type { ColumnMapping } from '../files/table/columns';
 import { quote, refuse } from '../problem';
-import { isObject, type Field, type Json, type ValueOf } from './fields';
+import { AXES, isObject, type Field, type Json, type NumberField, type ValueOf } from './fields';
 
 export const columnsField = (example: string) =>
   ({
@@ -28,7 +28,21 @@ export const ARRAY_LAYOUT_FIELDS = {
     options: ['x', 'y', 'z'],
     absent: 'the last',
   },
+  dataset: { type: 'name', label: 'Dataset', help: 'Which array of an .npz archive.', absent: 'the only one' },
 } as const satisfies Record<string, Field>;
+
+/** The keys that place an array in a grid with this many axes. */
+export function placementFields(dimensions: number) {
+  const lengths = (label: string, help: string, min: number, absent: string) => {
+    const entry = { type: 'number', units: ['m'], min, max: 1e9, help } as const;
+    const entries: readonly NumberField[] = AXES.slice(0, dimensions).map((axis) => ({ ...entry, label: axis }));
+    return { type: 'tuple', label, help, entries, absent } as const;
+  };
+  return {
+    spacing: lengths('Spacing', "The distance between the file's values along each axis.", 1e-12, 'it spans the grid'),
+    origin: lengths('Origin', "Where the file's first value lies.", -1e9, "the grid's first point"),
+  } as const satisfies Record<string, Field>;
+}
 
 const isCount = (value: Json | undefined): value is number =>
   typeof value === 'number' && Number.isInteger(value) && value > 0;
@@ -48,8 +62,8 @@ export function arrayLayout(
   given: Partial<ValueOf<{ fields: typeof ARRAY_LAYOUT_FIELDS }>>,
   path: string,
 ): ArrayLayout {
-  const { shape, type, fastest } = given;
+  const { shape, type, fastest, dataset } = given;
   if (shape !== undefined && !(Array.isArray(shape) && shape.length > 0 && shape.length <= 3 && shape.every(isCount)))
     refuse(`${path}.shape`, `Expected a list of counts, such as [500, 174], but found ${quote(shape)}.`);
-  return { shape, type, fastest };
+  return { shape, type, fastest, dataset };
 }

@@ -112,8 +112,21 @@ export interface Quantity {
     | { kind: SpreadKind; parts: [Quantity, Quantity] }
     /** A formula in x, y and z, or in `ALONG_A_CELL`. */
     | { kind: 'spatial'; formula: Formula }
-    /** `scale` brings the file's values to the quantity's unit. */
-    | { kind: 'file'; file: string; layout: ArrayLayout; scale: number };
+    /** `scale`, or else `table`, brings the file's values to the quantity's unit. */
+    | ({
+        kind: 'file';
+        file: string;
+        layout: ArrayLayout;
+        scale: number;
+        table?: Quantity[][];
+        outside?: Quantity;
+      } & ArrayPlacement);
+}
+
+/** The distance between an array's values along each axis, and the place of its first one. */
+export interface ArrayPlacement {
+  spacing?: readonly Quantity[];
+  origin?: readonly Quantity[];
 }
 
 export const AXES = ['x', 'y', 'z'];

@@ -21,7 +21,7 @@ import type {
 } from './fields';
 import { isGradedFormula, readGradedFormula } from './graded';
 import { readAmount, withFormulaErrors } from './quantity';
-import { ARRAY_FILE_FIELDS, arrayFileSource, isSpatialFormula, readSpatialFormula, type ArrayFile } from './spatial';
+import { arrayFileFields, arrayFileSource, isSpatialFormula, readSpatialFormula, type ArrayFile } from './spatial';
 import { entryField, spreadFields, spreadKindOf, tagOf, variantOf } from './tree';
 
 const NAME = /^[A-Za-z][A-Za-z0-9_]{0,63}$/;
@@ -200,7 +200,7 @@ export class SchemaReader {
         refuse(b.path, `Give this as the same kind of quantity as ${a.path}, which is in ${a.unit}.`);
       quantity = { path, field, unit: a.unit, source: { kind, parts: [a, b] } };
     } else if (isObject(raw) && field.spatial) {
-      const given = this.object(ARRAY_FILE_FIELDS, raw, path) as ArrayFile;
+      const given = this.object(arrayFileFields(field), raw, path) as ArrayFile;
       quantity = { path, field, unit: field.units[0], source: arrayFileSource(field, given, path) };
     } else if (field.spatial && typeof raw === 'string' && ARRAY_FORMATS.some((format) => isNamedAs(format, raw))) {
       refuse(path, `To read a file, write {"file": ${quote(raw)}}.`);

@@ -4,25 +4,53 @@ import { parseFormula } from '../formula/parse';
 import { FormulaError, number, rewrite, type Formula } from '../formula/tree';
 import { quote, refuse } from '../problem';
 import { asciiUnits, kindOf, parseUnit, sameDimension, shiftDecimal, unitOf } from '../units';
-import { ARRAY_LAYOUT_FIELDS, arrayLayout } from './data-file';
+import { ARRAY_LAYOUT_FIELDS, arrayLayout, placementFields } from './data-file';
 import { AXES, type Field, type Json, type NumberField, type Quantity, type ValueOf } from './fields';
 import { withFormulaErrors } from './quantity';
 
-export const ARRAY_FILE_FIELDS = {
-  file: { type: 'file', label: 'File', help: 'An .npy, CSV or raw file, with one value for each grid point.' },
-  unit: { type: 'name', label: 'Unit', help: 'The unit of the values.', absent: "the key's own" },
-  ...ARRAY_LAYOUT_FIELDS,
-} as const satisfies Record<string, Field>;
+/** The keys that stand for a number which a file gives. */
+export function arrayFileFields({ units, min, max, spatial = 1 }: NumberField) {
+  const value = { type: 'number', units: units.slice(0, 1), min, max } as const;
+  const stored = { type: 'number', units: [''], min: -1e30, max: 1e30 } as const;
+  return {
+    file: { type: 'file', label: 'File', help: 'An array: NumPy, NIfTI, SEG-Y, CSV or raw.' },
+    unit: { type: 'name', label: 'Unit', help: 'The unit of the values.', absent: "the key's own" },
+    ...ARRAY_LAYOUT_FIELDS,
+    ...placementFields(spatial),
+    outside: { ...value, label: 'Outside', help: 'The value where the grid reaches past the file.', absent: 'nowhere' },
+    table: {
+      type: 'list',
+      label: 'Table',
+      help: 'Pairs of a number in the file, such as a label or a Hounsfield unit, and the value that it stands for.',
+      absent: 'the numbers themselves',
+      min: 2,
+      max: 1000,
+      item: {
+        type: 'tuple',
+        label: 'Pair',
+        help: 'Values are linear between pairs, and constant past the first and the last.',
+        entries: [
+          { ...stored, label: 'Number', help: 'As it is in the file.' },
+          { ...value, label: 'Value', help: 'What it stands for.' },
+        ],
+      },
+    },
+  } as const satisfies Record<string, Field>;
+}
 
-export type ArrayFile = ValueOf<{ fields: typeof ARRAY_FILE_FIELDS }>;
+export type ArrayFile = ValueOf<{ fields: ReturnType<typeof arrayFileFields> }>;
 
 export function arrayFileSource(field: NumberField, given: ArrayFile, path: string): Quantity['source'] {
-  const { file, unit: text = field.units[0] } = given;
+  const { file, unit: text = field.units[0], spacing, origin, outside } = given;
+  if (given.table && given.unit)
+    refuse(`${path}.unit`, 'A table gives the values. Remove this, and write units there.');
   const unit = parseUnit(asciiUnits(text));
   const wanted = unitOf(field.units[0]);
   if (!unit || !sameDimension(unit, wanted))
     refuse(`${path}.unit`, `${quote(text)} is not the unit of ${kindOf(wanted)}, such as "${field.units[0]}".`);
-  return { kind: 'file', file, layout: arrayLayout(given, path), scale: 10 ** (unit.power - wanted.power) };
+  const table = given.table?.map((pair) => [...pair]);
+  const scale = 10 ** (unit.power - wanted.power);
+  return { kind: 'file', file, layout: arrayLayout(given, path), scale, spacing, origin, table, outside };
 }
 
 export const isSpatialFormula = (raw: Json | undefined): raw is string =>

@@ -1,7 +1,7 @@
 /** Walks an experiment's plain JSON beside its schema. Nothing here validates: bad values pass through. */
 import { refuse, suggest } from '../problem';
 import { isObject, ownValue, SPREADS } from './fields';
-import { ARRAY_FILE_FIELDS } from './spatial';
+import { arrayFileFields } from './spatial';
 import type {
   Field,
   Json,
@@ -52,7 +52,7 @@ export function childFields(field: Field, value: Json | undefined): Record<strin
   }
   if (field.type === 'choice') return field.or?.fields ?? {};
   if (field.type === 'variant') return variantOf(field, value)?.fields ?? {};
-  if (field.type === 'number' && field.spatial) return ARRAY_FILE_FIELDS;
+  if (field.type === 'number' && field.spatial) return arrayFileFields(field);
   const kind = spreadKindOf(value);
   return field.type === 'number' && field.varies && kind ? spreadFields(field, kind) : {};
 }

@@ -3,10 +3,12 @@ import { VALUE_BYTES } from '../experiment/experiment';
 import type { ResourceEstimate } from '../experiment/model';
 import { snap } from '../experiment/scope';
 import { samplesIn, type Timing } from '../experiment/timing';
+import { LONGEST_NIFTI_AXIS } from '../files/array/nifti';
 import { formatNumber, formatQuantity, formatScaled, roundDown } from '../format';
 import { refuse, type Problem } from '../problem';
 import { product } from '../product';
 import { checkAudio, checkPhysics, checkPositionCount, checkScene, macrocellsAsked } from './checks';
+import { probeCount } from './geometry/probe-places';
 import { cellCount, describeShape, nodesInCell, type Grid } from './grid/grid';
 import { isNonlinear } from './medium/harmonics';
 import { SOLIDS } from './medium/strata';
@@ -14,7 +16,6 @@ import { audioSamples } from './outputs/audio';
 import { DECAY_BINS } from './outputs/decay';
 import { fieldBoxOf } from './outputs/field-box';
 import { measureStride, spectrumSamples, spectrumStride } from './outputs/measures';
-import { probeCount } from './geometry/probe-places';
 import { hasPhase, isWrittenAs, readingsOf } from './outputs/tables';
 import { hasHighContrast } from './resolution/extremes';
 import { resolutionOf, type WaveResolution } from './resolution/resolution';
@@ -136,12 +137,15 @@ function outputOf(
   let sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
   if (scope.settings.record.audio)
     sampleBytes += 3 * scope.settings.probes.size * audioSamples(timing.dt * timing.steps);
-  for (const field of scope.settings.fields.values()) {
+  for (const [name, field] of scope.settings.fields) {
     const values = 1 + Number(hasPhase(field));
     const each =
-      (isWrittenAs(field, 'npy') ? values * word : 0) +
+      (isWrittenAs(field, 'array') ? values * word : 0) +
       (isWrittenAs(field, 'csv') ? values * digits + 10 + 7 * grid.axes.length : 0);
-    sampleBytes += each * product(fieldBoxOf(scope, field, grid).count) * readingsOf(scope, field, timing).count;
+    const counts = [readingsOf(scope, field, timing).count, ...fieldBoxOf(scope, field, grid).count];
+    if (field.format === 'nifti' && Math.max(...counts) > LONGEST_NIFTI_AXIS)
+      refuse(`fields.${name}.format`, 'NIfTI holds at most 32,767 values along an axis, or in time. Use npy.');
+    sampleBytes += each * product(counts);
   }
   return { sampleWidth, sampleBytes };
 }

@@ -9,10 +9,10 @@ export const RECORD_FILE = 'run.json';
 export const EXPERIMENT_FILE = 'experiment.json';
 export const SUBFOLDERS = ['probes', 'fields', 'inputs'];
 export const PLAIN_FILE =
-  /^((probes\/|fields\/)?[A-Za-z]\w*(\.phase)?(\.\d+)?\.(csv|json|npy|wav)|inputs\/[\w-][\w.-]*)$/;
+  /^((probes\/|fields\/)?[A-Za-z]\w*(\.phase)?(\.\d+)?\.(csv|json|npy|nii|wav)|inputs\/[\w-][\w.-]*)$/;
 
 export const isCsvTable = (file: string): boolean => file.endsWith('.csv') && !file.startsWith('inputs/');
 export const isTable = (file: string): boolean => isCsvTable(file) || isNpyTable(file);
 
 /** Whether a device writes the file whole, for one point. */
-export const isArrayFile = (file: string): boolean => /^fields\/.*\.npy$|^probes\/.*\.wav$/.test(file);
+export const isArrayFile = (file: string): boolean => /^fields\/.*\.(npy|nii)$|^probes\/.*\.wav$/.test(file);

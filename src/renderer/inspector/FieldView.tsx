@@ -130,7 +130,10 @@ function OptionalView({ field, path, value }: FieldProps) {
 function ItemsView({ field, path, value }: FieldProps<Extract<Field, { type: 'list' }>>) {
   const items = Array.isArray(value) ? value : [];
   const noun = field.item.label.toLowerCase();
+  const rules = useInspectorRules();
   const append = (item: Json): boolean => edit(path, [...items, item]);
+  const repeatLast = (): boolean =>
+    items.length > 0 ? append(items[items.length - 1]) : edit(path, rules.templateAt(path));
   return (
     <Section title={`${field.label} (${items.length})`} path={path}>
       {items.map((item, i) => (
@@ -144,7 +147,7 @@ function ItemsView({ field, path, value }: FieldProps<Extract<Field, { type: 'li
       <Button
         icon={Plus}
         className="quiet add"
-        onClick={() => (field.item.type === 'file' ? chooseInput(append) : append(items[items.length - 1]))}
+        onClick={() => (field.item.type === 'file' ? chooseInput(append) : repeatLast())}
       >
         Add {noun}
       </Button>
@@ -152,7 +155,7 @@ function ItemsView({ field, path, value }: FieldProps<Extract<Field, { type: 'li
         icon={Minus}
         className="quiet add"
         disabled={items.length <= (field.absent ? 0 : field.min)}
-        onClick={() => edit(path, items.length > 1 ? items.slice(0, -1) : undefined)}
+        onClick={() => edit(path, items.length > Math.max(field.min, 1) ? items.slice(0, -1) : undefined)}
       >
         Remove the last
       </Button>

@@ -1,16 +1,24 @@
 /** An array of numbers from a file of any supported format. */
 import { plural } from '../../format';
 import { BINARY_FORMATS, binaryFormatOf } from '../binary';
-import { indexAt, formatShape, toCOrder, type ShapedArray } from '../binary/shape';
+import { indexAt, formatShape, toCOrder, type ShapedArray, type StoredArray } from '../binary/shape';
 import { FileError } from '../error';
 import { extensionOf, isNamedAs } from '../format';
 import { checkSize, LIMITS } from '../limits';
 import { refuseUnsupported } from '../unsupported';
 import type { ArrayFormat, ArrayLayout } from './layout';
+import { NIFTI } from './nifti';
+import { NPZ } from './npz';
 import { RAW } from './raw';
+import { SEGY } from './segy';
 import { TEXT_TABLE } from './text';
 
-export const ARRAY_FORMATS: ArrayFormat[] = [...BINARY_FORMATS, TEXT_TABLE, RAW];
+/** These state their own shape and type, but only their names tell them. */
+const NAMED_FORMATS: ArrayFormat[] = [NIFTI, NPZ, SEGY];
+
+export const statesItsShape = (name: string): boolean => NAMED_FORMATS.some((format) => isNamedAs(format, name));
+
+export const ARRAY_FORMATS: ArrayFormat[] = [...BINARY_FORMATS, ...NAMED_FORMATS, TEXT_TABLE, RAW];
 
 /** An array in C order. `values` may share the memory of the bytes that it was read from. */
 export interface DataArray {
@@ -18,11 +26,13 @@ export interface DataArray {
   values: ArrayLike<number>;
   least: number;
   most: number;
+  affine?: StoredArray['affine'];
 }
 
 /** The first bytes of a file decide its format, and failing those its name. */
-function formatOf(name: string, bytes: Uint8Array, { type, fastest }: ArrayLayout): ArrayFormat {
-  const binary = binaryFormatOf(bytes);
+function formatOf(name: string, bytes: Uint8Array, { type, fastest, dataset }: ArrayLayout): ArrayFormat {
+  const binary = binaryFormatOf(bytes) ?? NAMED_FORMATS.find((format) => isNamedAs(format, name));
+  if (dataset !== undefined && binary !== NPZ) throw new FileError('It holds one array. Remove "dataset".');
   if (binary && fastest) {
     throw new FileError(
       `A .${binary.extensions[0]} file says itself how its values are ordered. Remove "fastest": it is for raw and text files.`,
@@ -63,7 +73,12 @@ export function readArray(
   isMask = false,
 ): DataArray {
   checkSize(bytes.length, LIMITS.array);
-  const { shape, values: stored, type } = formatOf(name, bytes, layout).read(bytes, { layout, gridShape, isMask });
+  const {
+    shape,
+    values: stored,
+    type,
+    affine,
+  } = formatOf(name, bytes, layout).read(bytes, { layout, gridShape, isMask });
   if (layout.type && type && layout.type !== type) {
     throw new FileError(`The file holds ${type}, but "type" says ${layout.type}. Remove "type": it is for raw files.`);
   }
@@ -76,8 +91,5 @@ export function readArray(
   if (layout.fastest && layout.fastest !== 'x' && layout.fastest !== last)
     throw new FileError(`"fastest" is "${layout.fastest}", but only x or the last axis can be, and that is ${last}.`);
   const values = layout.fastest === 'x' ? toCOrder(stored, shape) : stored;
-  return { shape, values, ...rangeOf({ shape, values }) };
+  return { shape, values, ...rangeOf({ shape, values }), ...(affine && { affine }) };
 }
-
-export const readMask = (name: string, bytes: Uint8Array, layout: ArrayLayout, gridShape: number[]): DataArray =>
-  readArray(name, bytes, layout, gridShape, true);

@@ -10,6 +10,7 @@ export interface ArrayLayout {
   shape?: number[];
   type?: RawType;
   fastest?: 'x' | 'y' | 'z';
+  dataset?: string;
 }
 
 export interface ArrayRequest {

@@ -11,6 +11,8 @@ export interface ShapedArray {
 export interface StoredArray extends ShapedArray {
   /** What the file says that its values are, for messages: 'int16' or 'an image'. */
   type?: string;
+  /** For a scan, the rows that turn a voxel's indices, and then 1, into its x, y and z in metres. */
+  affine?: number[][];
 }
 
 export function formatShape(shape: number[]): string {

@@ -1,15 +1,12 @@
 /** Makes a region's keys into its figure, and says which grid nodes that covers. Lengths here are in spacings. */
-import { readInput } from '../../experiment/inputs';
-import type { Scope } from '../../experiment/scope';
-import { readMask } from '../../files/array';
-import { FileError } from '../../files/error';
-import { LIMITS } from '../../files/limits';
 import { refuse } from '../../problem';
-import { arrayLayout } from '../../schema/data-file';
 import { AXES, type Quantity } from '../../schema/fields';
-import { describeShape, mediumPlaces, EPSILON, nodeCountsOf, type Grid, type GridLine } from '../grid/grid';
-import { profileOf, type SpatialProfile } from '../grid/profile';
+import { mediumPlaces, EPSILON, type Grid, type GridLine } from '../grid/grid';
+import { placedArray } from '../grid/placement';
+import { profileOf } from '../grid/profile';
+import type { SpatialProfile } from '../grid/spatial-profile';
 import { minus, norm } from '../math/vectors';
+import type { WaveScope } from '../schema/experiment';
 import type { MediumRegion } from '../schema/medium';
 import type { Bounded, Figure } from './figure';
 import { levelSet } from './level-set';
@@ -23,26 +20,6 @@ export interface RegionCover extends Bounded {
   last: number[];
   /** Returns the indices, within a line, of the nodes that the region covers. */
   along(line: GridLine): number[];
-}
-
-function mask(scope: Scope, grid: Grid, region: MediumRegion & { kind: 'mask' }, path: string): Figure {
-  const { file, invert } = region;
-  const layout = arrayLayout(region, path);
-  const nodes = nodeCountsOf(grid);
-  const array = readInput(
-    scope.experiment.inputs,
-    file,
-    `${path}.file`,
-    JSON.stringify(['mask', layout, nodes]),
-    (bytes) => {
-      const read = readMask(file, bytes, layout, nodes);
-      if (read.shape.length > nodes.length)
-        throw new FileError(`It has ${describeShape(read.shape)} values, which is more axes than the grid has.`);
-      return read;
-    },
-    LIMITS.array,
-  );
-  return maskFigure(array, invert, grid);
 }
 
 /** The figure in which a constant, or a linearly interpolated file, is 0 or more. */
@@ -67,7 +44,7 @@ function signOf({ at, axes }: SpatialProfile): Figure {
   return figure;
 }
 
-function shapeOf(scope: Scope, point: number, grid: Grid, region: MediumRegion, path: string): Bounded {
+function shapeOf(scope: WaveScope, point: number, grid: Grid, region: MediumRegion, path: string): Bounded {
   const at = scope.at(point);
   const length = (quantity: Quantity): number => at(quantity) / grid.spacing;
   const endless = { least: grid.axes.map(() => -Infinity), most: grid.axes.map(() => Infinity) };
@@ -94,9 +71,14 @@ function shapeOf(scope: Scope, point: number, grid: Grid, region: MediumRegion, 
       return polygon(corners, grid.axes.length > 2 ? [bottom, top] : undefined);
     }
     case 'mask':
-      return { ...endless, figure: mask(scope, grid, region, path) };
+      return { ...endless, figure: maskFigure(scope, point, grid, region, path) };
     case 'formula': {
       const source = scope.sourceOf(region.where);
+      if (source.kind === 'file' && placedArray(scope, point, grid, source, region.where.path, false).toIndex)
+        refuse(
+          region.where.path,
+          'A file here needs a value for each grid point. For a placed one, use the shape "mask".',
+        );
       const figure =
         source.kind === 'spatial'
           ? levelSet(source.formula, grid.spacing, (name) => at(scope.parameter(name)))
@@ -106,7 +88,7 @@ function shapeOf(scope: Scope, point: number, grid: Grid, region: MediumRegion, 
   }
 }
 
-export function coverOf(scope: Scope, point: number, grid: Grid, region: MediumRegion, path: string): RegionCover {
+export function coverOf(scope: WaveScope, point: number, grid: Grid, region: MediumRegion, path: string): RegionCover {
   const shape = shapeOf(scope, point, grid, region, path);
   const { figure, least, most } = closedAtSides(shape, grid);
   const { offset, count } = mediumPlaces(grid);

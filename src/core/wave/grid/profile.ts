@@ -1,46 +1,16 @@
 /** The values of a quantity that may vary in space, a line of grid nodes at a time. */
 import { present } from '../../assert';
-import { readInput } from '../../experiment/inputs';
-import type { Scope } from '../../experiment/scope';
-import { readArray, type DataArray } from '../../files/array';
-import { FileError } from '../../files/error';
-import { LIMITS } from '../../files/limits';
 import { compile, OPERATIONS } from '../../formula/evaluate';
 import { factorsOf } from '../../formula/separate';
 import { namesIn, type Formula } from '../../formula/tree';
 import { InputError, refuse } from '../../problem';
 import { AXES, type Quantity } from '../../schema/fields';
 import { checkRange } from '../../schema/quantity';
-import { denseStrides } from '../math/strides';
 import type { Vector } from '../math/vectors';
-import { describePlace, describeShape, metresOf, nodeCountsOf, type Grid, type GridLine } from './grid';
-
-/** Returns one value for the whole line, or an array with one for each node. The array is valid until the next call. */
-type Along = (line: GridLine) => number | Float64Array;
-
-export interface SpatialProfile {
-  quantity: Omit<Quantity, 'source'>;
-  along: Along;
-  /** The value at any place within the grid. A file is interpolated linearly. */
-  at: (place: Vector) => number;
-  /** The least and the greatest value, where they are known without a search. */
-  bounds?: [number, number];
-  /** The axes along which it varies. */
-  axes: number[];
-  /** Splits a formula, if it can, into a factor that varies only along an axis and one that does not. Neither is checked. */
-  factors?: (axis: number) => SpatialProfile['at'][] | undefined;
-}
-
-export const isZero = ({ bounds }: SpatialProfile): boolean => bounds?.every((bound) => bound === 0) ?? false;
-
-/** Returns a function that gives arrays of any length from one reused buffer. */
-export function scratch(): (length: number) => Float64Array {
-  let buffer = new Float64Array(0);
-  return (length) => {
-    if (buffer.length < length) buffer = new Float64Array(length);
-    return buffer.length === length ? buffer : buffer.subarray(0, length);
-  };
-}
+import type { WaveScope } from '../schema/experiment';
+import { fileProfile } from './file-profile';
+import { describePlace, metresOf, type Grid, type GridLine } from './grid';
+import { scratch, type Along, type SpatialProfile } from './spatial-profile';
 
 type Bulk = (a: Float64Array, b: Float64Array, into: Float64Array) => void;
 
@@ -126,68 +96,6 @@ export function formulaAt(
   };
 }
 
-/** Reads an array with a value for each grid node along lines of them. */
-function arrayAlong({ shape, values }: DataArray, scale: number): Along {
-  const steps = denseStrides(shape);
-  const workspace = scratch();
-  return ({ at, axis, nodes }) => {
-    const start = steps.reduce((sum, step, i) => (i === axis ? sum : sum + step * at[i]), 0);
-    const into = workspace(nodes.length);
-    const step = steps[axis];
-    for (let i = 0; i < into.length; i++) into[i] = scale * values[start + step * nodes[i]];
-    return into;
-  };
-}
-
-/** Reads an array that spans the grid, linearly between its values. */
-function arrayAt({ shape, values }: DataArray, scale: number, nodes: number[]): SpatialProfile['at'] {
-  const steps = denseStrides(shape);
-  const valueFrom = (place: Vector, axis: number, start: number): number => {
-    if (axis === shape.length) return values[start];
-    const index = (Math.max(place[axis], 0) * (shape[axis] - 1)) / (nodes[axis] - 1);
-    const whole = Math.min(Math.floor(index), shape[axis] - 1);
-    const low = valueFrom(place, axis + 1, start + whole * steps[axis]);
-    if (index === whole || whole === shape[axis] - 1) return low;
-    return low + (index - whole) * (valueFrom(place, axis + 1, start + (whole + 1) * steps[axis]) - low);
-  };
-  return (place) => scale * valueFrom(place, 0, 0);
-}
-
-function placeByPlace(at: SpatialProfile['at']): Along {
-  const workspace = scratch();
-  return (line) => {
-    const place = [...line.at];
-    return workspace(line.nodes.length).map((_, i) => {
-      place[line.axis] = line.nodes[i];
-      return at(place);
-    });
-  };
-}
-
-/**
- * Whether an array is finer than the grid and has its proportions. Elements accept one, since they have nodes inside
- * them.
- */
-function isFiner(shape: number[], nodes: number[]): boolean {
-  const longest = nodes.indexOf(Math.max(...nodes));
-  const ratio = (shape[longest] - 1) / (nodes[longest] - 1);
-  const fits = (count: number, axis: number): boolean => Math.abs((count - 1) / ratio - (nodes[axis] - 1)) < 1;
-  return shape.length === nodes.length && ratio >= 1.5 && shape.every(fits);
-}
-
-function fitted(array: DataArray, grid: Grid): DataArray {
-  const nodes = nodeCountsOf(grid);
-  const shape = array.shape.filter((count) => count > 1);
-  if (shape.join() === nodes.join() || (grid.degree && isFiner(shape, nodes))) return { ...array, shape };
-  const turned = shape.toReversed().join() === nodes.join();
-  throw new FileError(
-    `It has ${describeShape(array.shape)} values, and the grid ${describeShape(nodes)} points. ` +
-      (turned
-        ? 'Transpose it: files are indexed [x][y][z]. For a raw or text file, set "fastest" to "x" and leave out "shape".'
-        : 'Give one value for each point. An axis has size / spacing + 1 of them.'),
-  );
-}
-
 /** Refuses a value of a profile that is out of its key's range, saying where it is. */
 function checkValue({ field, unit, path }: SpatialProfile['quantity'], value: number, place: () => string): void {
   if (value >= field.min && value <= field.max) return;
@@ -235,7 +143,7 @@ export const constantProfile = (quantity: SpatialProfile['quantity'], value: num
   axes: [],
 });
 
-export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Quantity): SpatialProfile {
+export function profileOf(scope: WaveScope, point: number, grid: Grid, quantity: Quantity): SpatialProfile {
   const source = scope.sourceOf(quantity);
   const at = scope.at(point);
   const all = grid.axes.map((_, axis) => axis);
@@ -254,19 +162,7 @@ export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Qua
   }
   if (source.kind !== 'file') return constantProfile(quantity, at(quantity));
 
-  const { file, layout, scale } = source;
-  const nodes = nodeCountsOf(grid);
-  const array = readInput(
-    scope.experiment.inputs,
-    file,
-    `${quantity.path}.file`,
-    JSON.stringify([layout, nodes, Boolean(grid.degree)]),
-    (bytes) => fitted(readArray(file, bytes, layout, nodes), grid),
-    LIMITS.array,
-  );
-  const bounds: [number, number] = [array.least * scale, array.most * scale];
-  for (const bound of bounds) checkValue(quantity, bound, () => `In ${file}`);
-  const valueAt = arrayAt(array, scale, nodes);
-  const along = grid.degree ? placeByPlace(valueAt) : arrayAlong(array, scale);
-  return { quantity, along, at: valueAt, bounds, axes: all };
+  const profile = fileProfile(scope, point, grid, quantity, source);
+  for (const bound of profile.bounds) checkValue(quantity, bound, () => `In ${source.file}`);
+  return profile;
 }

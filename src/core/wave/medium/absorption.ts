@@ -2,7 +2,8 @@
 import { formatNumber, formatQuantity } from '../../format';
 import { refuse } from '../../problem';
 import type { Grid } from '../grid/grid';
-import { isZero, profileOf } from '../grid/profile';
+import { profileOf } from '../grid/profile';
+import { isZero } from '../grid/spatial-profile';
 import { galerkinOf, type WaveScope } from '../schema/experiment';
 import { stableCourant } from '../scheme/dg-stability';
 import { courantLimit, type SpatialOrder } from '../scheme/scheme';

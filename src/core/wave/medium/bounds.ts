@@ -4,7 +4,8 @@ import { refuse } from '../../problem';
 import { range } from '../../range';
 import type { RegionCover } from '../geometry/regions';
 import { describePlace, eachLine, mediumPlaces, type Grid, type GridLine } from '../grid/grid';
-import { checkedAlong, scratch, type SpatialProfile } from '../grid/profile';
+import { checkedAlong } from '../grid/profile';
+import { scratch, type SpatialProfile } from '../grid/spatial-profile';
 import { MAX_LOSS } from './relaxation';
 
 export type Bounds = [least: number, most: number];

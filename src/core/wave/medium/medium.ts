@@ -2,7 +2,8 @@
 import { product } from '../../product';
 import { eachCombination, range } from '../../range';
 import { EPSILON, type Grid, type GridLine } from '../grid/grid';
-import { checkedAlong, scratch, type SpatialProfile } from '../grid/profile';
+import { checkedAlong } from '../grid/profile';
+import { scratch, type SpatialProfile } from '../grid/spatial-profile';
 import type { Lattice } from '../live';
 import type { Vector } from '../math/vectors';
 import type { WaveScope } from '../schema/experiment';

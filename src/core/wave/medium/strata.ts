@@ -2,7 +2,8 @@
 import { ownValue } from '../../schema/fields';
 import { coverOf, type RegionCover } from '../geometry/regions';
 import type { Grid } from '../grid/grid';
-import { constantProfile, profileOf, type SpatialProfile } from '../grid/profile';
+import { constantProfile, profileOf } from '../grid/profile';
+import type { SpatialProfile } from '../grid/spatial-profile';
 import type { WaveScope } from '../schema/experiment';
 import { MATERIAL_FREQUENCY, MATERIAL_LOSSES } from '../schema/materials';
 import { ATTENUATION } from '../schema/medium';

@@ -60,8 +60,8 @@ export function probeTables(settings: WaveSettings): WaveProbeTable[] {
 /** A snapshot or series has a time, and a peak or RMS map has none. */
 export const isTimed = ({ kind }: FieldMap): boolean => kind === 'snapshot' || kind === 'series';
 
-export const isWrittenAs = ({ format }: FieldMap, wanted: 'npy' | 'csv'): boolean =>
-  format === wanted || format === 'both';
+export const isWrittenAs = ({ format }: FieldMap, wanted: 'array' | 'csv'): boolean =>
+  format === 'both' || (wanted === 'csv' ? format === 'csv' : format === 'npy' || format === 'nifti');
 
 export const hasPhase = (field: FieldMap): boolean =>
   field.kind === 'amplitude' && field.phase && field.format !== 'none';
@@ -94,8 +94,10 @@ export function arrayFilesOf(
   field: FieldMap,
   point: number,
 ): string[] {
-  const stems = isWrittenAs(field, 'npy') ? [name, ...(hasPhase(field) ? [`${name}.phase`] : [])] : [];
-  return stems.map((stem) => `fields/${stem}${pointSuffix(experiment, point)}.npy`);
+  const stems = isWrittenAs(field, 'array') ? [name, ...(hasPhase(field) ? [`${name}.phase`] : [])] : [];
+  return stems.map(
+    (stem) => `fields/${stem}${pointSuffix(experiment, point)}.${field.format === 'nifti' ? 'nii' : 'npy'}`,
+  );
 }
 
 /** Lists the sound file of each probe, if the experiment asks for those. */

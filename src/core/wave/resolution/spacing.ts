@@ -57,10 +57,6 @@ export function fittedSpacing(scope: WaveScope, widest: number): number {
 export function trialSpacing(scope: WaveScope): number {
   const size = sizeOf(scope);
   const read = [...scope.experiment.quantities.values()].find(({ source }) => source.kind === 'file');
-  if (read)
-    refuse(
-      'grid.spacing',
-      `${read.path} is a file with a value for each grid point, so give the spacing of its values.`,
-    );
+  if (read) refuse('grid.spacing', `${read.path} is a file, so give a spacing: that of its values, or a finer one.`);
   return fittedSpacing(scope, Math.min(Math.max(...size) / TRIAL_NODES[size.length - 1], ...size));
 }

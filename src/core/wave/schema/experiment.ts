@@ -2,7 +2,7 @@ import { commonFields } from '../../experiment/common-keys';
 import { Scope } from '../../experiment/scope';
 import { AXES, type Field, type ValueOf } from '../../schema/fields';
 import type { Galerkin } from '../scheme/scheme';
-import { alongAxes, DEFAULT_UNITS, LENGTH, PLAIN } from './common';
+import { alongAxes, COORDINATE, DEFAULT_UNITS, LENGTH, onlyIf, PLAIN } from './common';
 import { mediumField } from './medium';
 import { mapField, probeField, recordField } from './outputs';
 import { sourceField } from './sources';
@@ -118,6 +118,20 @@ export function waveSchema(dimensions: number, method: MethodName = 'fd') {
             ...alongAxes(dimensions, 'Size', 'The length of each axis.', { ...LENGTH, structural: true }),
             absent: 'from points',
           },
+          ...onlyIf(dimensions > 2, {
+            scanOrigin: {
+              ...alongAxes(
+                dimensions,
+                'Scan origin',
+                "Where the grid's first point lies in the coordinates of NIfTI files.",
+                {
+                  ...COORDINATE,
+                  structural: true,
+                },
+              ),
+              absent: 'no scan',
+            },
+          }),
           absorbingPoints: {
             ...count,
             min: 4,

@@ -1,4 +1,4 @@
-import { ARRAY_LAYOUT_FIELDS } from '../../schema/data-file';
+import { ARRAY_LAYOUT_FIELDS, placementFields } from '../../schema/data-file';
 import type { Field, ValueOf } from '../../schema/fields';
 import { COORDINATE, FREQUENCY, LENGTH, onlyIf, PLAIN, position } from './common';
 import { MATERIALS } from './materials';
@@ -116,9 +116,24 @@ function region(dimensions: number) {
         }),
       }),
       mask: shape('Mask', 'The dark, opaque pixels of a PNG picture, or the values of 0.5 and above in an array.', {
-        file: { type: 'file', label: 'File', help: 'It is stretched over the grid. A picture has y downward.' },
+        file: {
+          type: 'file',
+          label: 'File',
+          help: 'It is stretched over the grid, unless it is placed. A picture has y downward.',
+        },
         type: ARRAY_LAYOUT_FIELDS.type,
         fastest: ARRAY_LAYOUT_FIELDS.fastest,
+        dataset: ARRAY_LAYOUT_FIELDS.dataset,
+        ...placementFields(dimensions),
+        labels: {
+          type: 'list',
+          label: 'Labels',
+          help: 'The values that are inside, in a segmentation.',
+          item: { ...PLAIN, integer: true, label: 'Label', help: 'A value in the file.' },
+          min: 1,
+          max: 1000,
+          absent: '0.5 and above',
+        },
         invert: { type: 'flag', label: 'Invert', help: 'Takes the rest instead.', default: false },
       }),
       formula: shape('Formula', 'Any shape that a formula can describe.', {

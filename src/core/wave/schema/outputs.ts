@@ -79,16 +79,16 @@ export function probeField(dimensions: number) {
   } as const satisfies Field;
 }
 
-const format = {
-  type: 'choice',
-  label: 'Format',
-  help: 'The kind of file in `fields/`. With `none`, a field is only measured.',
-  options: ['npy', 'csv', 'both', 'none'],
-  default: 'npy',
-} as const;
 const moment = { ...TIME, structural: true } as const;
 
 export function mapField(dimensions: number) {
+  const format = {
+    type: 'choice',
+    label: 'Format',
+    help: 'The kind of file in `fields/`. `both` is `npy` and `csv`. With `none`, a field is only measured.',
+    options: (['npy', 'csv', 'both', 'nifti', 'none'] as const).filter((each) => each !== 'nifti' || dimensions > 2),
+    default: 'npy',
+  } as const;
   const corner = (label: string, help: string) =>
     alongAxes(dimensions, label, help, { ...COORDINATE, structural: true });
   const within = {

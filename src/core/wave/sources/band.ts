@@ -1,7 +1,8 @@
 /** The frequencies that a run holds, as a few spectral lines for each source and for the initial pressure. */
 import { range } from '../../range';
 import { eachLine, latticeOf, type Grid } from '../grid/grid';
-import { checkedAlong, scratch, type SpatialProfile } from '../grid/profile';
+import { checkedAlong } from '../grid/profile';
+import { scratch, type SpatialProfile } from '../grid/spatial-profile';
 
 export interface SpectralLine {
   /** The frequency in Hz. For a profile in space, it is in waves a metre. */

@@ -2,7 +2,8 @@
 import { eachCombination, range } from '../../../core/range';
 import { lobattoNodesOf } from '../../../core/wave/dg/element';
 import { foldElement } from '../../../core/wave/dg/weights';
-import { checkedAlong, isZero, scratch } from '../../../core/wave/grid/profile';
+import { checkedAlong } from '../../../core/wave/grid/profile';
+import { isZero, scratch } from '../../../core/wave/grid/spatial-profile';
 import { NEGLIGIBLE } from '../../../core/wave/math/floats';
 import { frontSpeed, relaxedShare } from '../../../core/wave/medium/absorption';
 import { refusePeak } from '../../../core/wave/medium/bounds';

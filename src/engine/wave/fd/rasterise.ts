@@ -1,7 +1,8 @@
 /** Rasterises the medium and the initial pressure onto a block's arrays, a piece at a time. */
 import { Coefficients } from '../../../core/wave/fd/coefficients';
 import { nodeOfCell, type GridLine } from '../../../core/wave/grid/grid';
-import { checkedAlong, isZero, scratch, type SpatialProfile } from '../../../core/wave/grid/profile';
+import { checkedAlong } from '../../../core/wave/grid/profile';
+import { isZero, scratch, type SpatialProfile } from '../../../core/wave/grid/spatial-profile';
 import { floats, NEGLIGIBLE, VECTOR, type Floats } from '../../../core/wave/math/floats';
 import { pmlDamping } from '../../../core/wave/medium/pml';
 import type { WaveMember, WavePlan } from '../../../core/wave/plan';

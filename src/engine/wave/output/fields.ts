@@ -1,5 +1,6 @@
 /** Writes and measures snapshots and maps, a bounded piece at a time. */
 import { clock } from '../../../core/experiment/timing';
+import { NIFTI } from '../../../core/files/array/nifti';
 import { NPY } from '../../../core/files/binary/npy';
 import { product } from '../../../core/product';
 import { eachCombination, range } from '../../../core/range';
@@ -194,17 +195,20 @@ export class FieldWriter {
     }
   }
 
-  private writeArrays(
-    { name, field, count, box }: FieldOutput,
-    { point, columns }: MemberValues,
-    begins: boolean,
-    output: Output,
-  ): void {
-    const shape = [...(field.kind === 'series' ? [count] : []), ...box.count];
-    arrayFilesOf(this.scope.experiment, name, field, point).forEach((file, i) => {
-      if (begins) output.bytes(file, NPY.writeHeader(shape, this.plan.precision));
+  private writeArrays(wanted: FieldOutput, { point, columns }: MemberValues, begins: boolean, output: Output): void {
+    arrayFilesOf(this.scope.experiment, wanted.name, wanted.field, point).forEach((file, i) => {
+      if (begins) output.bytes(file, this.headerOf(wanted));
       output.bytes(file, new Uint8Array(columns[i].buffer, columns[i].byteOffset, columns[i].byteLength));
     });
+  }
+
+  private headerOf({ field, count, every, box }: FieldOutput): Uint8Array {
+    const { grid, dt, precision } = this.plan;
+    const series = field.kind === 'series' ? { count, interval: every * dt } : undefined;
+    if (field.format !== 'nifti') return NPY.writeHeader([...(series ? [count] : []), ...box.count], precision);
+    const origin = this.scope.settings.grid.scanOrigin?.map((quantity) => this.scope.shared(quantity));
+    const corner = box.first.map((node, axis) => (origin?.[axis] ?? 0) + node * grid.spacing);
+    return NIFTI.writeHeader({ counts: box.count, corner, spacing: grid.spacing, series }, precision);
   }
 
   private rowsOf(members: MemberValues[], { first, count }: FieldBox, time: number[]): PackedRows {

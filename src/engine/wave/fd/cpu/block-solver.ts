@@ -1,6 +1,6 @@
 import { VALUE_BYTES } from '../../../../core/experiment/experiment';
 import { range } from '../../../../core/range';
-import { isZero } from '../../../../core/wave/grid/profile';
+import { isZero } from '../../../../core/wave/grid/spatial-profile';
 import type { Floats } from '../../../../core/wave/math/floats';
 import type { WavePlan } from '../../../../core/wave/plan';
 import type { CpuBackend } from '../../../backend/cpu/backend';

@@ -1,6 +1,6 @@
 import { present } from '../../../../core/assert';
 import { samplesIn } from '../../../../core/experiment/timing';
-import { isZero } from '../../../../core/wave/grid/profile';
+import { isZero } from '../../../../core/wave/grid/spatial-profile';
 import { sharesMedium, type WavePlan } from '../../../../core/wave/plan';
 import { mapWeightAt, stepFractionAt } from '../../../../core/wave/scheme/scheme';
 import { RECORD_BYTES, type GpuBackend } from '../../../backend/gpu/backend';

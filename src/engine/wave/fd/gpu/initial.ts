@@ -5,7 +5,7 @@
 import source from '../../../../../kernels/wave/fd/setup.wgsl?raw';
 import { range } from '../../../../core/range';
 import { cellCount, eachLine, nodeOfCell, type Grid } from '../../../../core/wave/grid/grid';
-import type { SpatialProfile } from '../../../../core/wave/grid/profile';
+import type { SpatialProfile } from '../../../../core/wave/grid/spatial-profile';
 import { VECTOR } from '../../../../core/wave/math/floats';
 import type { WaveMember, WavePlan } from '../../../../core/wave/plan';
 import { RECORD_BYTES, type GpuBackend, type Program } from '../../../backend/gpu/backend';

@@ -27,6 +27,17 @@ function startsOpen(path: string): boolean {
   return ['', 'sources', `sources.${first}`, 'medium', 'medium.regions', 'probes', 'grid'].includes(path);
 }
 
+/** Water and dense bone, at 0 and 2,000 Hounsfield units. */
+const WATER_AND_BONE: Record<string, number[] | undefined> = { speed: [1500, 3100], density: [1000, 2200] };
+
+function tableTemplate(path: string): Json {
+  const [water, bone] = WATER_AND_BONE[path.split('.').at(-2) ?? ''] ?? [0, 1];
+  return [
+    [0, water],
+    [2000, bone],
+  ];
+}
+
 function templateAt(path: string): Json | undefined {
   const scene = currentScene();
   const middle = middleOf(scene);
@@ -36,6 +47,7 @@ function templateAt(path: string): Json | undefined {
   if (path.endsWith('.within')) return { min: middle.map(() => 0), max: scene.size.map((length) => rounded(length)) };
   if (/^medium\.regions\.[^.]*$/.test(path))
     return { ...shapeTemplate(scene, scene.grid.degree ? 'box' : 'sphere', middle), ...slowerAt(scene, middle) };
+  if (path.endsWith('.table')) return tableTemplate(path);
   if (path.endsWith('.where')) return shapeTemplate(scene, 'formula', middle).where;
   return path === 'medium.speed' ? rounded(scene.medium.usualSpeed, 4) : undefined;
 }
