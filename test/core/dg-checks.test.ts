@@ -107,7 +107,12 @@ describe('the switch of method', () => {
     expect(() => switched(text)).toThrow(/Its edge passes through the element/),
   );
 
-  test.each(EXAMPLE_GROUPS.Waves.filter((example) => !isCut(example)))(
+  const isRoom = ({ name }) => name === 'live-room';
+
+  test('is refused for a room whose walls absorb', () =>
+    expect(() => switched(EXAMPLE_GROUPS.Waves.find(isRoom).text)).toThrow(/boundaries.*fd/));
+
+  test.each(EXAMPLE_GROUPS.Waves.filter((example) => !isCut(example) && !isRoom(example)))(
     'keeps the size and about the unknowns of $name, there and back',
     ({ text }) => {
       const there = switched(text);

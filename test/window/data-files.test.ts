@@ -62,3 +62,29 @@ test('an array with x fastest is settled in the same way', async () => {
   await soon(() => app.field('medium.speed.fastest').inputValue()).toBe('x');
   expect(await refusals()).toEqual([]);
 });
+
+test('a model of the earth is placed, and given a table', async () => {
+  await app.offer('line.sgy', readFileSync('test/fixtures/volumes/line.sgy'));
+  const path = await app.open('earth.json', {
+    model: 'wave',
+    duration: 0.2,
+    grid: { size: [300, 200], spacing: 2 },
+    medium: { speed: { file: 'line.sgy', spacing: [100, 50] } },
+    sources: { s: { kind: 'point', position: [150, 50], signal: { kind: 'ricker', frequency: 20 } } },
+  });
+  await app.type('medium.speed.outside', '1400');
+  await app.type('medium.speed.origin', '50, 0');
+  await app.page.getByText('Table (0)').click();
+  await app.click('Add pair');
+  await app.page.getByText('Table (2)').waitFor();
+  expect(await refusals()).toEqual([]);
+  await app.click('Save');
+  await soon(() => parse(readFileSync(path, 'utf8')).medium.speed).toMatchObject({
+    outside: 1400,
+    origin: [50, 0],
+    table: [
+      [0, 1500],
+      [2000, 3100],
+    ],
+  });
+});

@@ -291,7 +291,7 @@ export class Coefficients {
           ? { ...line, nodes: row.next }
           : { ...line, at: line.at.with(axis, nodeOfCell(medium.grid.axes[axis], cells[axis] + 1)) };
       const values = into[axis];
-      const there = medium.along(next).density;
+      const there = medium.densityAlong(next);
       for (let k = 0; k < values.length; k++) values[k] = (here[k] + there[k]) / (2 * densityUnit);
     }
   }

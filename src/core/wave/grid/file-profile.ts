@@ -26,20 +26,26 @@ function arrayAlong({ shape, values }: DataArray, scale: number): Along {
 
 /** Reads an array linearly between its values. Past its edge it gives `outside`, or else the nearest value. */
 function interpolating({ shape, values }: DataArray, scale: number, outside?: number): (index: Vector) => number {
-  const steps = denseStrides(shape);
-  const valueFrom = (indices: Vector, axis: number, start: number): number => {
-    if (axis === shape.length) return values[start];
-    const index = Math.max(indices[axis], 0);
-    const whole = Math.min(Math.floor(index), shape[axis] - 1);
-    const low = valueFrom(indices, axis + 1, start + whole * steps[axis]);
-    if (index === whole || whole === shape[axis] - 1) return low;
-    return low + (index - whole) * (valueFrom(indices, axis + 1, start + (whole + 1) * steps[axis]) - low);
-  };
+  const strides = denseStrides(shape);
+  // For each of three axes, the way to the next value and how far along it the place lies.
+  const [steps, shares] = [new Int32Array(3), new Float64Array(3)];
+  const alongLast = (at: number): number => values[at] + shares[2] * (values[at + steps[2]] - values[at]);
   return (index) => {
-    if (outside !== undefined)
-      for (let axis = 0; axis < shape.length; axis++)
-        if (index[axis] < -0.5 || index[axis] > shape[axis] - 0.5) return outside;
-    return scale * valueFrom(index, 0, 0);
+    let at = 0;
+    for (let axis = 0; axis < shape.length; axis++) {
+      const last = shape[axis] - 1;
+      if (outside !== undefined && (index[axis] < -0.5 || index[axis] > last + 0.5)) return outside;
+      const within = Math.min(Math.max(index[axis], 0), last);
+      const whole = Math.floor(within);
+      at += whole * strides[axis];
+      shares[axis] = within - whole;
+      steps[axis] = whole < last ? strides[axis] : 0;
+    }
+    const a = alongLast(at);
+    const b = alongLast(at + steps[0]);
+    const low = a + shares[1] * (alongLast(at + steps[1]) - a);
+    const high = b + shares[1] * (alongLast(at + steps[0] + steps[1]) - b);
+    return scale * (low + shares[0] * (high - low));
   };
 }
 

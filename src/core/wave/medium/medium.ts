@@ -62,6 +62,16 @@ export class Medium {
     return sample;
   }
 
+  /** Samples the density alone. The array is that of `along`. */
+  densityAlong(line: GridLine): Float64Array {
+    const into = this.workspaces[SAMPLED.indexOf('density')](line.nodes.length);
+    for (const { density, cover } of this.strata) {
+      const covered = density && cover?.along(line);
+      if (density && covered?.length !== 0) this.rasterise(density, 1, line, covered, into);
+    }
+    return into;
+  }
+
   /** Gives the coefficient of nonlinearity, 1 + B/2A, along a line. It is 0 where the medium is linear. */
   nonlinearityAlong(line: GridLine): Float64Array {
     const ratios = new Float64Array(line.nodes.length).fill(-2);
